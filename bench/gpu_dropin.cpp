@@ -42,6 +42,8 @@ class shape_case {
   array<double, 2> a_, b_, c_;
 };
 
+std::uint64_t device_tasks() { return devices().empty() ? 0 : devices()[0].statistics().tasks; }
+
 void measure(int largest) {
   const fortran_gemm own{"libopenblas.so.0"}, dropin{"libferry_dropin.so"};
   const std::string hardware = host_hardware() + (devices().empty() ? "" : ", " + devices()[0].model());
@@ -50,11 +52,14 @@ void measure(int largest) {
     for (const auto& [rows, columns, depth] : {std::array{n, n, n}, {n, n, 32}, {n, 32, n}}) {
       if (n <= 32 && (columns != n || depth != n)) continue;
       shape_case one{rows, columns, depth};
-      for (int warming = 0; warming < 3; ++warming) one.seconds(dropin);
+      // The model judges each side by two calls.
+      for (int warming = 0; warming < 4; ++warming) one.seconds(dropin);
       one.check();
-      const std::vector<double> times =
-          medians(n > 2048 ? 3 : 9, {[&] { return one.seconds(dropin); }, [&] { return one.seconds(own); }});
-      report({fmt::format("drop-in dgemm, {} x {} x {}", rows, columns, depth), hardware, "GFLOP/s",
+      const std::uint64_t tasks_before = device_tasks();
+      const std::vector<double> times = medians(
+          one.operations() > 1e11 ? 3 : 15, {[&] { return one.seconds(dropin); }, [&] { return one.seconds(own); }});
+      const char* const where = device_tasks() == tasks_before ? "" : ", GPU";
+      report({fmt::format("drop-in dgemm, {} x {} x {}{}", rows, columns, depth, where), hardware, "GFLOP/s",
               one.operations() / times[0] / 1e9, one.operations() / times[1] / 1e9, "OpenBLAS alone"});
       if (n == 32) break;
     }

@@ -12,6 +12,7 @@
 
 #include <ferry/ferry.hpp>
 
+#include "device/device_state.hpp"
 #include "support/backends.hpp"
 #include "support/scratch_folder.hpp"
 
@@ -52,7 +53,7 @@ bool builders_succeed_and_write_once() {
     note_programs_in(cache.path(""), written);
     std::this_thread::sleep_for(std::chrono::milliseconds{1});
   }
-  const std::size_t expected = cache.names().empty() ? 0 : 1;  // another driver leaves that folder alone
+  const std::size_t expected = opencl_device().state().description().is_cpu ? 1 : 0;  // a GPU's driver is not PoCL
   std::fprintf(stderr, "%d built, and the driver wrote the program %zu times\n", built, written.size());
   return built == builders && written.size() == expected;
 }

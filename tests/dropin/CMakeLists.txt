@@ -3,12 +3,16 @@ ferry_add_test(dropin
           ../../src/dropin/cost_model.cpp ../../src/dropin/foreign_call.cpp
   LIBRARIES ferry::dropin ferry_host_blas ${CMAKE_DL_LIBS})
 set_target_properties(dropin_test PROPERTIES ENABLE_EXPORTS ON)
+ferry_add_test(plug_ins SOURCES plug_in_test.cpp LIBRARIES ferry::dropin ${CMAKE_DL_LIBS})
+target_include_directories(plug_ins_test SYSTEM PRIVATE ${openblas_INCLUDE_DIRS})
 foreach(bits 32 64)
   add_library(plug_in_${bits} MODULE plug_in.cpp)
   ferry_own_target(plug_in_${bits})
   target_compile_definitions(plug_in_${bits} PRIVATE FERRY_TEST_INTEGER=std::int${bits}_t)
-  target_compile_definitions(dropin_test PRIVATE FERRY_TEST_PLUG_IN_${bits}="$<TARGET_FILE_NAME:plug_in_${bits}>")
-  add_dependencies(dropin_test plug_in_${bits})
+  foreach(program dropin_test plug_ins_test)
+    target_compile_definitions(${program} PRIVATE FERRY_TEST_PLUG_IN_${bits}="$<TARGET_FILE_NAME:plug_in_${bits}>")
+    add_dependencies(${program} plug_in_${bits})
+  endforeach()
 endforeach()
 
 # A sanitized library cannot be loaded into programs that are not.
