@@ -2,7 +2,7 @@ add_library(ferry_blas SHARED
   device_choice.cpp
   dense/dense_call.cpp dense/packed.cpp dense/potrf.cpp dense/product_order.cpp dense/products.cpp dense/tile_task.cpp
   dense/tiled_matrix.cpp dense/tiling.cpp dense/triangular.cpp
-  kernels/add_triangle.cpp kernels/host_kernels.cpp kernels/tile_kernels.cpp)
+  kernels/add_tile.cpp kernels/host_kernels.cpp kernels/tile_kernels.cpp)
 add_library(ferry::blas ALIAS ferry_blas)
 ferry_own_target(ferry_blas)
 target_link_libraries(ferry_blas PUBLIC ferry::ferry PRIVATE ferry_host_blas fmt::fmt ${CMAKE_DL_LIBS})

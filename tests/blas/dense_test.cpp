@@ -1,6 +1,8 @@
 #include <cblas.h>
 
+#include <chrono>
 #include <numeric>
+#include <thread>
 
 #include "blas/modelled_call.hpp"
 #include "flow/fixtures.hpp"
@@ -116,6 +118,26 @@ TEST(dense_calls_on_a_triangle, move_only_its_tiles) {
   blas::syrk(flow, triangle::lower, transpose::no, 1.0, a, 1.0, c, {.tile = 8});
   flow.wait();
   EXPECT_EQ(on.statistics().bytes_out, (16 + 10) * tile_bytes);
+}
+
+TEST(a_product, that_fits_starts_on_most_tiles_before_their_old_values_are_there) {
+  const device on = make_emulated_device();
+  square left{32, 1}, right{32, 2}, sum{32, 3}, expected{32, 3};
+  flow flow{with_device(on)};
+  const data<double, 2> a = left.in(flow, "a"), b = right.in(flow, "b"), c = sum.in(flow, "c");
+  flow.task("slow", updates(c)).run([&flow](auto /*c*/) {
+    const auto patience = std::chrono::steady_clock::now() + std::chrono::seconds{30};
+    while (flow.progress().finished < 3 * 3 * 4 && std::chrono::steady_clock::now() < patience)
+      std::this_thread::yield();
+    EXPECT_GE(flow.progress().finished, 3U * 3 * 4);
+  });
+  blas::gemm(flow, 2.0, a, b, -1.0, c, {.tile = 8});
+  flow.wait();
+  EXPECT_EQ(on.statistics().bytes_in, 3 * 32 * 32 * sizeof(double));
+  EXPECT_EQ(on.statistics().bytes_out, 32 * 32 * sizeof(double));
+  cblas_dgemm(CblasColMajor, CblasNoTrans, CblasNoTrans, 32, 32, 32, 2, left.at(0, 0), 32, right.at(0, 0), 32, -1,
+              expected.at(0, 0), 32);
+  EXPECT_THAT(sum.values, is_near(expected));
 }
 
 TEST(a_product, that_is_too_large_writes_each_tile_back_once_and_reads_few_again) {

@@ -1,29 +1,19 @@
 #include "blas/dense/product_order.hpp"
 
 #include <algorithm>
+#include <vector>
 
 namespace ferry::blas::detail {
 namespace {
 
 index_t divided_up(index_t value, index_t by) { return (value + by - 1) / by; }
 
-void grow_cube(const product_shape& shape, const product_visitor& step) {
-  const index_t shells = std::max({shape.rows, shape.columns, shape.depth});
-  product_shape inner{0, 0, 0};
-  for (index_t shell = 1; shell <= shells; ++shell) {
-    const auto grown = [&](index_t extent) { return divided_up(extent * shell, shells); };
-    const product_shape outer{grown(shape.rows), grown(shape.columns), grown(shape.depth)};
-    const auto visit = [&](range rows, range columns, index_t first) {
-      for (index_t j = columns.begin; j < columns.end && first < outer.depth; ++j)
-        for (index_t i = rows.begin; i < rows.end; ++i)
-          for (index_t k = first; k < outer.depth; ++k) step(i, j, k);
-    };
-    visit({0, inner.rows}, {0, inner.columns}, inner.depth);
-    visit({inner.rows, outer.rows}, {0, inner.columns}, 0);
-    visit({0, outer.rows}, {inner.columns, outer.columns}, 0);
-    inner = outer;
-  }
+/// More would only need more room: with so many, a step takes longer than the copy of its inputs.
+index_t leading_part(index_t tiles, bool of_triangle) {
+  return of_triangle ? std::min<index_t>(tiles, 6) : std::min<index_t>(divided_up(3 * tiles, 4), 4);
 }
+
+}  // namespace
 
 void stream_past_blocks(const product_shape& shape, index_t room, const product_visitor& step) {
   // The tiles of two terms are there at once, so that copies overlap with kernels.
@@ -42,15 +32,36 @@ void stream_past_blocks(const product_shape& shape, index_t room, const product_
           for (index_t i = top; i < std::min(top + rows, shape.rows); ++i) step(i, j, k);
 }
 
-}  // namespace
-
 index_t balanced_part(index_t count, index_t most) {
   return divided_up(count, divided_up(count, std::clamp<index_t>(most, 1, count)));
 }
 
-void visit_product(const product_shape& shape, index_t room, const product_visitor& step) {
-  const bool all_fit = shape.rows * shape.columns + shape.terms * shape.depth * (shape.rows + shape.columns) <= room;
-  all_fit ? grow_cube(shape, step) : stream_past_blocks(shape, room, step);
+leading_order::leading_order(const product_shape& shape, std::optional<triangle> part)
+    : shape_(shape),
+      part_(part),
+      rows_(leading_part(shape.rows, part.has_value())),
+      columns_(leading_part(shape.columns, part.has_value())) {}
+
+void leading_order::visit(const product_visitor& step, const std::function<void(index_t, index_t)>& close) const {
+  using tile = std::pair<index_t, index_t>;
+  std::vector<tile> leading, rest;
+  for (index_t j = 0; j < shape_.columns; ++j)
+    for (index_t i = 0; i < shape_.rows; ++i)
+      if (lies_in(part_, i, j)) (leads(i, j) ? leading : rest).emplace_back(i, j);
+  // In growing squares, each of which needs few inputs that the one before did not.
+  const auto square = [](tile each) { return std::max(each.first, each.second); };
+  std::ranges::stable_sort(leading, {}, square);
+  std::ranges::stable_sort(rest, {}, square);
+
+  for (index_t k = 0; k < shape_.depth; ++k)
+    for (const auto& [i, j] : leading) step(i, j, k);
+  std::size_t closed = 0;
+  for (std::size_t done = 0; done <= rest.size(); ++done) {
+    // The last tile of the rest has the link to itself.
+    for (; closed < leading.size() && closed * rest.size() < (done + 1) * leading.size(); ++closed)
+      close(leading[closed].first, leading[closed].second);
+    for (index_t k = 0; done < rest.size() && k < shape_.depth; ++k) step(rest[done].first, rest[done].second, k);
+  }
 }
 
 }  // namespace ferry::blas::detail

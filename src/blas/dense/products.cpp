@@ -9,8 +9,15 @@ std::optional<triangle> triangle_of_output(const dense_call& call) {
   return has_triangular_output(call.what) ? std::optional{call.stored} : std::nullopt;
 }
 
-bool lies_in(std::optional<triangle> part, index_t i, index_t j) {
-  return !part || (part == triangle::lower ? i >= j : i <= j);
+template <class T>
+matrix created_as(flow& flow, index_t rows, index_t columns, layout order) {
+  return flow.create<T, 2>("partial sums", {rows, columns}, order).erased();
+}
+
+matrix created(flow& flow, precision type, index_t rows, index_t columns, layout order) {
+  const auto make = std::array{created_as<float>, created_as<double>, created_as<std::complex<float>>,
+                               created_as<std::complex<double>>}[static_cast<std::size_t>(type)];
+  return make(flow, rows, columns, order);
 }
 
 class product {
@@ -27,9 +34,10 @@ class product {
   void submit() const {
     const product_shape shape{c_.rows(), c_.columns(), a_.columns(), is_rank_update(call_.what) && call_.b ? 2 : 1};
     const auto step = [this](index_t i, index_t j, index_t k) {
-      if (lies_in(triangle_of_output(call_), i, j)) add_term(i, j, k);
+      if (lies_in(triangle_of_output(call_), i, j)) add_term(c_(i, j), call_.beta, i, j, k);
     };
-    if (flow_.ranks() == 1) return visit_product(shape, cut_.room, step);
+    if (flow_.ranks() == 1)
+      return shape.tiles() <= cut_.room ? submit_with_lead(shape) : stream_past_blocks(shape, cut_.room, step);
     for (index_t k = 0; k < shape.depth; ++k) {
       for (index_t j = 0; j < shape.columns; ++j)
         for (index_t i = 0; i < shape.rows; ++i) step(i, j, k);
@@ -41,10 +49,31 @@ class product {
   /// Tasks go to the tiles of the output, except that a vector is smaller than its matrix.
   [[nodiscard]] const matrix& anchor() const { return call_.what == routine::gemv ? call_.a : call_.c; }
 
-  void add_term(index_t i, index_t j, index_t k) const {
+  /// The link is busiest at the start. So where there is room, the leading tiles are summed apart, and their old values
+  /// arrive later.
+  void submit_with_lead(const product_shape& shape) const {
+    const leading_order order{shape, triangle_of_output(call_)};
+    const bool sums_apart = call_.beta != 0.0 && cut_.devices[0] != host() &&
+                            std::min({shape.rows, shape.columns, shape.depth}) > 2 &&
+                            shape.tiles() + order.rows() * order.columns() <= cut_.room;
+    const tiled_matrix sums{sums_apart
+                                ? created(flow_, call_.type, std::min(order.rows() * cut_.tile, call_.c.rows()),
+                                          std::min(order.columns() * cut_.tile, call_.c.columns()), call_.c.order())
+                                : matrix{},
+                            cut_.tile};
+    const auto step = [&](index_t i, index_t j, index_t k) {
+      sums_apart&& order.leads(i, j) ? add_term(sums(i, j), 0, i, j, k) : add_term(c_(i, j), call_.beta, i, j, k);
+    };
+    order.visit(step, [&](index_t i, index_t j) {
+      if (sums_apart) submit_sum(flow_, homes_(i, j), {call_.form(), sums(i, j), {}, c_(i, j)});
+    });
+  }
+
+  /// `beta` is for the first term.
+  void add_term(const matrix& to, std::complex<double> beta, index_t i, index_t j, index_t k) const {
     matrix_call term{call_.form()};
-    term.c = c_(i, j);
-    if (k > 0) term.beta = 1;
+    term.c = to;
+    term.beta = k == 0 ? beta : 1;
     if (has_symmetric_input(call_.what)) return add_symmetric_term(term, i, j, k);
     if (is_rank_update(call_.what)) return add_rank_update(term, i, j, k);
     term.a = a_(i, k);

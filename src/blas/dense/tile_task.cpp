@@ -108,7 +108,7 @@ class tile_body final : public ferry::detail::unbound_body {
     product.c = {scratch->data, call.c.rows, call.c.rows, call.c.rows};
     kernels.run(on, product);
     call.a = product.c;
-    add_triangle(on, call);
+    add_tile(on, call, call.stored);
   }
 
  private:
@@ -157,7 +157,33 @@ class tile_body final : public ferry::detail::unbound_body {
   bool only_scales_;
 };
 
+class sum_body final : public ferry::detail::unbound_body {
+ public:
+  explicit sum_body(const matrix_call& tiles) : call_(tiles.form()), order_(tiles.c.order()) {}
+
+  void run_with(queue& on, std::string_view /*label*/, const binding* bindings) override {
+    add_tile(on, {call_, memory_of(bindings[1], order_), {}, memory_of(bindings[0], order_)}, std::nullopt);
+  }
+
+ private:
+  dense_call call_;
+  layout order_;
+};
+
+void submit_stored(flow& flow, const ferry::detail::stored_task& task) {
+  task.as_request([&](const ferry::detail::task_request& request) { ferry::detail::submit(*flow.state(), request); });
+}
+
 }  // namespace
+
+void submit_sum(flow& flow, const tile_place& place, const matrix_call& tiles) {
+  static const char kind = 0;
+  submit_stored(flow, {.label = "add",
+                       .accesses = {{tiles.c.slice(), access_mode::update}, {tiles.a.slice(), access_mode::read}},
+                       .options = {.where = place.on, .priority = place.priority, .rank = place.rank},
+                       .queue_body = std::make_shared<sum_body>(tiles),
+                       .kind = &kind});
+}
 
 void submit_tile(flow& flow, const tile_place& place, const matrix_call& tiles, std::function<void(int)> report) {
   static const char kind = 0;
@@ -181,7 +207,7 @@ void submit_tile(flow& flow, const tile_place& place, const matrix_call& tiles, 
     task.accesses.push_back({data_slice{nullptr, {0, elements}}, access_mode::scratch,
                              std::make_shared<ferry::detail::element_details>(size, size, 1)});
   }
-  task.as_request([&](const ferry::detail::task_request& request) { ferry::detail::submit(*flow.state(), request); });
+  submit_stored(flow, task);
 }
 
 }  // namespace ferry::blas::detail

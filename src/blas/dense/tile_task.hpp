@@ -16,4 +16,7 @@ struct tile_place {
 /// the routine has one. `report` is for potrf, and gets LAPACK's `info`.
 void submit_tile(flow& flow, const tile_place& place, const matrix_call& tiles, std::function<void(int)> report = {});
 
+/// c = a + beta c, for whole tiles of one layout.
+void submit_sum(flow& flow, const tile_place& place, const matrix_call& tiles);
+
 }  // namespace ferry::blas::detail

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <functional>
+#include <optional>
 
 #include <ferry/device/queue.hpp>
 
@@ -42,7 +43,7 @@ const tile_kernels& host_kernels();
 /// Throws, with the reason, if the back end has no BLAS here.
 const tile_kernels& kernels_for(backend kind);
 
-/// c = a + beta c in one triangle, where a has no padding. gemmt needs it beside gemm.
-void add_triangle(queue& on, const kernel_call& call);
+/// c = a + beta c, in one triangle or in all of c. No BLAS has that.
+void add_tile(queue& on, const kernel_call& call, std::optional<triangle> part);
 
 }  // namespace ferry::blas::detail
