@@ -9,9 +9,7 @@ namespace {
 index_t divided_up(index_t value, index_t by) { return (value + by - 1) / by; }
 
 /// More would only need more room: with so many, a step takes longer than the copy of its inputs.
-index_t leading_part(index_t tiles, bool of_triangle) {
-  return of_triangle ? std::min<index_t>(tiles, 6) : std::min<index_t>(divided_up(3 * tiles, 4), 4);
-}
+index_t leading_part(index_t tiles) { return std::min<index_t>(divided_up(3 * tiles, 4), 4); }
 
 }  // namespace
 
@@ -37,10 +35,7 @@ index_t balanced_part(index_t count, index_t most) {
 }
 
 leading_order::leading_order(const product_shape& shape, std::optional<triangle> part)
-    : shape_(shape),
-      part_(part),
-      rows_(leading_part(shape.rows, part.has_value())),
-      columns_(leading_part(shape.columns, part.has_value())) {}
+    : shape_(shape), part_(part), rows_(leading_part(shape.rows)), columns_(leading_part(shape.columns)) {}
 
 void leading_order::visit(const product_visitor& step, const std::function<void(index_t, index_t)>& close) const {
   using tile = std::pair<index_t, index_t>;

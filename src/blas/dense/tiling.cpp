@@ -36,7 +36,7 @@ index_t round_down(index_t value, index_t step) { return value / step * step; }
 /// Large enough for the kernels to run near their peak, and small enough to leave work beside the critical path.
 index_t natural_tile(const flow& flow, index_t n, const device& on) {
   if (on.backend() == backend::cuda || on.backend() == backend::opencl)
-    return std::clamp<index_t>(round_down((n + 3) / 4 + 255, 256), 1024, 4096);
+    return std::clamp<index_t>(round_down(n / 6 + 1023, 1024), 1024, 4096);
   const auto across = static_cast<index_t>(4 + 3 * std::sqrt(flow.workers() * flow.ranks()));
   return std::clamp<index_t>(round_down(n / across, 64), 128, 512);
 }
