@@ -9,8 +9,12 @@ PROGRAMS ?=
 CMAKE_ARGS ?=
 CTEST_ARGS ?=
 SOLVE_ARGS ?=
+# The benchmarks to run, as in "gpu_*"; all by default.
+BENCHMARKS ?=
 
 export JOBS
+# Presets then share the objects that they build alike.
+export CCACHE_BASEDIR ?= $(CURDIR)
 ifneq ($(shell command -v ninja),)
 export CMAKE_GENERATOR ?= Ninja
 endif
@@ -18,13 +22,15 @@ endif
 ifeq ($(PRESET),asan)
 export UCX_MEM_EVENTS = no
 endif
+# The SYCL runtime that scripts/setup installs needs its own OpenCL loader and C++ library.
+run := $(if $(filter sycl,$(PRESET)),LD_LIBRARY_PATH='$(CURDIR)/.cache/sycl/lib'$${LD_LIBRARY_PATH:+:$$LD_LIBRARY_PATH})
 MAKEFLAGS += --no-print-directory
 
 space := $(subst ,, )
 configure = cmake --preset $(PRESET) -B '$(BUILD)' $(CMAKE_ARGS)
 compile = cmake --build '$(BUILD)' --parallel $(JOBS)
 
-.PHONY: all demo test benchmarks bench lint format clean
+.PHONY: all demo test test-hip test-sycl benchmarks bench lint format clean
 .NOTPARALLEL:
 
 all:
@@ -42,8 +48,18 @@ test:
 	@scripts/setup $(if $(filter %san,$(PRESET)),san,test)
 	$(configure) -DFERRY_BUILD_TESTS=ON
 	$(compile) $(PROGRAMS:%=--target %_test)
-	ctest --test-dir '$(BUILD)' --parallel $(JOBS) --timeout 120 --no-tests=error --progress --output-on-failure \
+	$(run) ctest --test-dir '$(BUILD)' --parallel $(JOBS) --timeout 120 --no-tests=error --progress --output-on-failure \
 	  --output-junit tests.xml $(if $(PROGRAMS),-L '^($(subst $(space),|,$(strip $(PROGRAMS))))$$') $(CTEST_ARGS)
+
+# Each installs its toolchain, and runs the tests that all back ends share on its own.
+conformance := accesses array blas containers device flow flow_loops
+test-hip:
+	@scripts/setup hip
+	$(MAKE) test PRESET=hip PROGRAMS='$(conformance) capture examples hip program' CTEST_ARGS="-R 'hip|^example' $(CTEST_ARGS)"
+
+test-sycl:
+	@scripts/setup sycl
+	$(MAKE) test PRESET=sycl PROGRAMS='$(conformance) mpi_sycl sycl' CTEST_ARGS='-R sycl $(CTEST_ARGS)'
 
 benchmarks:
 	@scripts/setup bench
@@ -51,7 +67,7 @@ benchmarks:
 	$(compile) --target benchmarks
 
 bench: benchmarks
-	scripts/bench '$(BUILD)'
+	$(run) scripts/bench '$(BUILD)' '$(BENCHMARKS)'
 
 lint:
 	@scripts/setup lint

@@ -37,6 +37,11 @@ if(FERRY_HAS_CUDA AND FERRY_HAS_BLAS AND TARGET CUDA::cusparse)
   ferry_add_benchmark(bench_gpu_cg gpu_cg.cu ferry_bench_report ferry::blas CUDA::cublas CUDA::cusparse)
 endif()
 
+if(FERRY_HAS_SYCL)
+  ferry_add_benchmark(bench_sycl_device "" ferry_bench_report)
+  _ferry_add_kernel_sources(SYCL bench_sycl_device sycl_device.cpp)
+endif()
+
 # scripts/bench runs those named bench_mpi_* on two ranks, and bench_mpi4_* on four.
 if(FERRY_HAS_MPI)
   ferry_add_benchmark(bench_mpi_host "mpi_host.cpp;../tests/support/mpi_costs.cpp" ferry_bench_report ferry::mpi)

@@ -32,5 +32,6 @@ write_basic_package_version_file(package/ferry-config-version.cmake COMPATIBILIT
 install(EXPORT ferry-targets NAMESPACE ferry:: DESTINATION ${config_folder})
 install(FILES
   ${PROJECT_BINARY_DIR}/package/ferry-config.cmake ${PROJECT_BINARY_DIR}/package/ferry-config-version.cmake
-  cmake/kernels.cmake cmake/mpi-adapters.cmake
+  cmake/find-cuda.cmake cmake/find-hip.cmake cmake/find-sycl.cmake cmake/kernels.cmake cmake/mpi-adapters.cmake
   DESTINATION ${config_folder})
+install(PROGRAMS cmake/swap-compiler DESTINATION ${config_folder})

@@ -1,4 +1,4 @@
-# The targets ferry::mpi_kokkos, ferry::mpi_thrust and ferry::mpi_cereal. An adapter is only a header, so it works with
+# The targets ferry::mpi_kokkos, mpi_thrust, mpi_cereal and mpi_sycl. An adapter is only a header, so it works with
 # the library of the project that uses it, whatever Ferry was built beside. This file is installed, and may rely on no
 # variable of Ferry's own build. Each finder defines its target and sets `found`, or sets `missing`.
 
@@ -53,5 +53,17 @@ macro(ferry_find_cereal)
     _ferry_define_adapter(cereal INCLUDE ${FERRY_CEREAL_INCLUDE})
   else()
     set(missing "cereal (libcereal-dev)")
+  endif()
+endmacro()
+
+# OpenCL's loader reads and writes the buffers of accessors.
+macro(ferry_find_mpi_sycl)
+  _ferry_find_sycl(missing)
+  cmake_path(GET FERRY_SYCL_LIBRARY PARENT_PATH sycl_libraries)
+  find_library(FERRY_SYCL_OPENCL OpenCL HINTS ${sycl_libraries})
+  if(missing STREQUAL "" AND NOT FERRY_SYCL_OPENCL)
+    set(missing "the OpenCL loader (ocl-icd-opencl-dev)")
+  elseif(missing STREQUAL "")
+    _ferry_define_adapter(sycl LINK ferry::sycl_runtime ${FERRY_SYCL_OPENCL})
   endif()
 endmacro()

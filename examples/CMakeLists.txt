@@ -1,3 +1,5 @@
+add_custom_target(examples_test)
+
 function(ferry_add_example_program name)
   cmake_parse_arguments(PARSE_ARGV 1 arg "KERNELS" "" "LIBRARIES")
   add_executable(example_${name})
@@ -7,6 +9,7 @@ function(ferry_add_example_program name)
     target_sources(example_${name} PRIVATE ${name}.cpp)
   endif()
   ferry_own_target(example_${name})
+  add_dependencies(examples_test example_${name})
   target_link_libraries(example_${name} PRIVATE ferry::ferry ${arg_LIBRARIES})
 endfunction()
 
@@ -85,20 +88,23 @@ endif()
 # The host runs no source kernels, so this one is a test only on OpenCL.
 add_executable(example_source_kernel source_kernel.cpp)
 ferry_own_target(example_source_kernel)
+add_dependencies(examples_test example_source_kernel)
 target_link_libraries(example_source_kernel PRIVATE ferry::ferry ferry_test_support)
 if(FERRY_HAS_OPENCL)
   add_test(NAME example.source_kernel/opencl COMMAND example_source_kernel)
   set_tests_properties(example.source_kernel/opencl PROPERTIES TIMEOUT 120 ENVIRONMENT FERRY_DEVICES=opencl:0)
 endif()
 
-if(FERRY_HAS_CUDA AND NOT FERRY_HOST_KERNELS)
+if(kernel_kind STREQUAL "CUDA")
   add_executable(example_native_level native_level.cu)
   ferry_own_target(example_native_level)
+  add_dependencies(examples_test example_native_level)
   target_link_libraries(example_native_level PRIVATE ferry::ferry CUDA::cublas)
   add_test(NAME example.native_level/cuda COMMAND example_native_level)
   set_tests_properties(example.native_level/cuda PROPERTIES TIMEOUT 120 SKIP_REGULAR_EXPRESSION "^Skipped")
 endif()
 
-# Listing the devices is enough for PoCL to make its cache.
 get_property(examples DIRECTORY PROPERTY TESTS)
+set_property(TEST ${examples} APPEND PROPERTY LABELS examples)
+# Listing the devices is enough for PoCL to make its cache.
 set_property(TEST ${examples} APPEND PROPERTY ENVIRONMENT POCL_CACHE_DIR=${PROJECT_BINARY_DIR}/test-caches/pocl)

@@ -19,24 +19,24 @@ endif()
 function(_ferry_add_test_program name main)
   add_executable(${name}_test ${arg_SOURCES})
   list(LENGTH arg_KERNEL_SOURCES count)
-  if(count GREATER 1 AND FERRY_UNITY_BUILD AND FERRY_HAS_CUDA AND NOT FERRY_HOST_KERNELS)  # CMake joins no CUDA files
-    list(TRANSFORM arg_KERNEL_SOURCES REPLACE ".+" "#include \"${CMAKE_CURRENT_SOURCE_DIR}/\\0\"\n")
-    string(JOIN "" includes ${arg_KERNEL_SOURCES})
-    set(arg_KERNEL_SOURCES ${CMAKE_CURRENT_BINARY_DIR}/${name}_kernels.cu)
-    file(CONFIGURE OUTPUT ${arg_KERNEL_SOURCES} CONTENT "${includes}")
+  if(count GREATER 1 AND FERRY_UNITY_BUILD AND NOT kernel_kind STREQUAL "HOST")
+    ferry_join_sources(arg_KERNEL_SOURCES ${name}_kernels.cu ${arg_KERNEL_SOURCES})
   endif()
   if(arg_KERNEL_SOURCES)
     ferry_kernel_sources(${name}_test ${arg_KERNEL_SOURCES})
+  endif()
+  if(arg_SYCL_SOURCES)
+    _ferry_add_kernel_sources(SYCL ${name}_test ${arg_SYCL_SOURCES})
   endif()
   ferry_own_target(${name}_test)
   target_link_libraries(${name}_test PRIVATE
     ferry::ferry ferry_test_support fmt::fmt GTest::gmock ${main} ${arg_LIBRARIES})
 endfunction()
 
-# ferry_add_test(NAME SOURCES files... [KERNEL_SOURCES files...] [LIBRARIES targets...] [TIMEOUT seconds]) builds
-# bin/NAME_test. Each case in it is one test of CTest, and TIMEOUT applies to each.
+# ferry_add_test(NAME SOURCES files... [KERNEL_SOURCES files...] [SYCL_SOURCES files...] [LIBRARIES targets...]
+# [TIMEOUT seconds]) builds bin/NAME_test. Each case in it is one test of CTest, and TIMEOUT applies to each.
 function(ferry_add_test name)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "" "TIMEOUT" "SOURCES;KERNEL_SOURCES;LIBRARIES")
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "TIMEOUT" "SOURCES;KERNEL_SOURCES;SYCL_SOURCES;LIBRARIES")
   if(NOT arg_TIMEOUT)
     set(arg_TIMEOUT 120)
   endif()
@@ -48,7 +48,7 @@ endfunction()
 # ferry_add_mpi_test takes the same, and [RANKS counts...]. A launch is slow, so the whole program is one test of CTest
 # for each count of ranks, and TIMEOUT applies to all its cases together.
 function(ferry_add_mpi_test name)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "" "TIMEOUT" "SOURCES;KERNEL_SOURCES;LIBRARIES;RANKS")
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "TIMEOUT" "SOURCES;KERNEL_SOURCES;SYCL_SOURCES;LIBRARIES;RANKS")
   _ferry_add_test_program(${name} ferry_test_mpi_main)
   ferry_test_on_ranks(${name} ${name}_test RANKS ${arg_RANKS} TIMEOUT ${arg_TIMEOUT} ARGUMENTS --gtest_brief=1)
 endfunction()

@@ -3,12 +3,11 @@
 #include <algorithm>
 #include <bit>
 
-#include <ferry/backends/cuda.hpp>
+#include <ferry/backends/native.hpp>
 
 namespace ferry::detail {
 namespace {
 
-constexpr index_t most_blocks_across = 0x7fffffff;
 constexpr index_t most_blocks_down = 0xffff;
 
 index_t parts_of(index_t whole, index_t part) { return (whole + part - 1) / part; }
@@ -35,6 +34,11 @@ index_t blocks_to_combine(const queue& on, index_t indices) {
 
 }  // namespace
 
+index_t most_blocks_across(const queue& on, unsigned width) {
+  // HIP counts the threads of an axis in 32 bits.
+  return on.device().backend() == backend::hip ? UINT32_MAX / std::max(width, 2U) : INT32_MAX;
+}
+
 loop_grid grid_for_each(const queue& on, std::string_view label, int rank, index_t columns, index_t rows) {
   loop_grid grid = block_for(columns, rows);
   // Starting a block costs a short kernel about a tenth of its time.
@@ -42,7 +46,7 @@ loop_grid grid_for_each(const queue& on, std::string_view label, int rank, index
   const index_t across = parts_of(columns, grid.width * (rank == 1 ? grid.tiles : 1));
   const index_t down = parts_of(rows, grid.height * grid.tiles);
   const index_t deep = parts_of(down, most_blocks_down);
-  if (across > most_blocks_across || deep > most_blocks_down)
+  if (across > most_blocks_across(on, grid.width) || deep > most_blocks_down)
     throw_launch_failure(on, label, "its space needs more blocks than a grid has; split the loop");
   grid.across = static_cast<unsigned>(across);
   grid.down = static_cast<unsigned>(parts_of(down, deep));

@@ -49,8 +49,6 @@ void grow_workspace(queue& on, loop_memory& memory, std::size_t bytes_of_parts) 
   memory.bytes_of_parts = bytes_of_parts;
 }
 
-bool runs_on_host_threads(const queue& on) { return runs_kernels(on.device().backend(), backend::host); }
-
 }  // namespace
 
 loop_workspace workspace_of(queue& on, std::size_t bytes_of_parts) {
@@ -67,7 +65,7 @@ void check_result(const queue& on, std::string_view label, const erased_view& re
 
   const location where = locate(result.data);
   const device_state& device = on.device().state();
-  const bool is_mapped = where.kind != memory_kind::device && where.owner->backend() == device.backend();
+  const bool is_mapped = where.kind != memory_kind::device && device.is_kin_of(*where.owner);
   if (device.is_host() ? where.on_host() : where.owner == &device || is_mapped) return;
   fail("the result of \"{}\" lives on {}, where kernels on {} cannot write; pass a variable, or memory of that device",
        label, where.owner->name(), device.name());
@@ -75,7 +73,7 @@ void check_result(const queue& on, std::string_view label, const erased_view& re
 
 void* stand_in_for(queue& on, void* variable, std::size_t bytes) {
   if (on.state().is_captured()) on.wait();  // refused, before the loop can take the variable's address
-  if (runs_on_host_threads(on)) return variable;
+  if (on.device().state().runs_host_code()) return variable;
   buffer& memory = attachment<loop_memory>(on).stand_in;
   if (memory.size() < bytes) memory = buffer{on.device(), aligned(bytes), memory_kind::pinned};
   return memory.data();

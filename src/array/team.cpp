@@ -12,10 +12,6 @@
 namespace ferry::detail {
 namespace {
 
-struct alignas(scratch_alignment) scratch_line {
-  std::byte bytes[scratch_alignment];
-};
-
 /// Far more than any GPU has, and little enough that every thread of the host can have its own.
 constexpr std::size_t most_scratch_bytes = std::size_t{64} << 20U;
 
@@ -54,13 +50,15 @@ void share_teams(const team_plan& plan, void (*run)(const void* kernel, const te
   });
 }
 
-unsigned fit_team(const queue& on, const team_plan& plan, int most, std::size_t room) {
-  if (plan.shape.scratch_bytes > room)
+unsigned fit_team(const queue& on, const team_plan& plan, block_limits limits) {
+  if (plan.shape.scratch_bytes > limits.scratch_bytes)
     fail<out_of_memory>("loop \"{}\" needs {} of scratch memory for each team, but {} has {}; use smaller tiles",
-                        plan.label, size_text(plan.shape.scratch_bytes), on.device().name(), size_text(room));
+                        plan.label, size_text(plan.shape.scratch_bytes), on.device().name(),
+                        size_text(limits.scratch_bytes));
   // Inner reductions need whole warps.
   const auto wanted = static_cast<unsigned>(plan.shape.members) + warp_threads - 1;
-  return std::min(wanted, static_cast<unsigned>(std::min(most, most_team_members))) / warp_threads * warp_threads;
+  return std::min(wanted, static_cast<unsigned>(std::min(limits.threads, most_team_members))) / warp_threads *
+         warp_threads;
 }
 
 void throw_barrier_in_inner_loop(const char* label) {

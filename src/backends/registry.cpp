@@ -7,7 +7,7 @@
 #include <mutex>
 
 #include "backends/built_in.hpp"
-#include "backends/cuda/presence.hpp"
+#include "backends/presence.hpp"
 #include "backends/sharing/node_share.hpp"
 #include "core/configuration.hpp"
 #include "core/fail.hpp"
@@ -35,17 +35,35 @@ class vendor {
   const std::vector<device>& devices() { return started().devices_; }
 
   std::optional<location> locate(const void* address) {
-    if (driver_.load(std::memory_order_acquire) == nullptr && kind() == backend::cuda && cuda_has_started()) started();
+    if (!has_started_ && program_uses(kind())) started();
     backend_driver* driver = driver_.load(std::memory_order_acquire);
     const auto found = driver != nullptr ? driver->locate(address) : std::nullopt;
     if (!found) return {};
-    return location{&devices_.at(static_cast<std::size_t>(found->ordinal)).state(), found->kind};
+    const auto place = static_cast<std::size_t>(found->ordinal);
+    if (place < devices_.size()) return location{&devices_[place].state(), found->kind};
+    const std::scoped_lock lock{mutex_};
+    return location{&in_other_contexts_.at(place - devices_.size()).state(), found->kind};
+  }
+
+  device device_with(const void* context) {
+    if (devices().empty()) fail("there is no device of {}: {}", to_string(kind()), status_.detail);
+    backend_driver& driver = *driver_.load();
+    const std::scoped_lock lock{mutex_};
+    for (const std::vector<device>* list : {&devices_, &in_other_contexts_})
+      for (const device& each : *list)
+        if (driver.is_in(each.state().driver(), context)) return each;
+    const auto ordinal = static_cast<int>(devices_.size() + in_other_contexts_.size());
+    return in_other_contexts_.emplace_back(make_device(driver.make_device_in(context, ordinal)));
   }
 
  private:
   vendor& started() {
     std::call_once(starting_, [this] {
       try {
+        if (kind() == backend::opencl) {
+          vendor_devices(backend::hip);  // which could not start afterwards
+          require_room_for_opencl();
+        }
         auto* driver = static_cast<backend_driver*>(load_module(to_string(kind())));
         for (auto& each : driver->make_devices()) devices_.push_back(make_device(std::move(each)));
         status_.detail = driver->describe();
@@ -54,6 +72,7 @@ class vendor {
       } catch (const error& cause) {
         status_.detail = cause.what();
       }
+      has_started_ = true;
     });
     return *this;
   }
@@ -62,11 +81,15 @@ class vendor {
   backend_status status_;
   std::vector<device> devices_;
   std::atomic<backend_driver*> driver_ = nullptr;
+  std::atomic<bool> has_started_ = false;
+  std::mutex mutex_;
+  std::vector<device> in_other_contexts_;  ///< which the program has made known; they are numbered after the others
 };
 
 /// In order of preference.
 const std::vector<vendor*>& vendors() {
-  static const auto* const all = new std::vector{new vendor{backend::cuda}, new vendor{backend::opencl}};
+  static const auto* const all = new std::vector{new vendor{backend::cuda}, new vendor{backend::hip},
+                                                 new vendor{backend::sycl}, new vendor{backend::opencl}};
   return *all;
 }
 
@@ -77,7 +100,7 @@ std::string reason_to_leave_out(const device& candidate) {
   for (vendor* each : vendors()) {
     for (const device& earlier : each->devices()) {
       if (earlier == candidate) return {};
-      if (!what.uuid.empty() && what.uuid == earlier.state().description().uuid) return "the same as " + earlier.name();
+      if (is_same_hardware(what, earlier.state().description())) return "the same as " + earlier.name();
     }
   }
   return {};
@@ -120,7 +143,8 @@ std::vector<device> chosen_by(const device_choice& choice, const configuration& 
     if (std::cmp_less(*choice.ordinal, all.size())) return {all[static_cast<std::size_t>(*choice.ordinal)]};
     fail("FERRY_DEVICES names {}:{}, but the last one is {}", choice.backend, *choice.ordinal, all.back().name());
   }
-  fail("FERRY_DEVICES names \"{}\", which is not a back end; use cuda:N, opencl:N, emulated:N or host", choice.backend);
+  fail("FERRY_DEVICES names \"{}\", which is not a back end; use cuda:N, hip:N, sycl:N, opencl:N, emulated:N or host",
+       choice.backend);
 }
 
 }  // namespace
@@ -141,6 +165,8 @@ device vendor_device(backend kind, int ordinal) {
     fail("there is no {}:{}: the last one is {}", to_string(kind), ordinal, all.back().name());
   return all[static_cast<std::size_t>(ordinal)];
 }
+
+device vendor_device_with(backend kind, const void* context) { return vendor_of(kind).device_with(context); }
 
 device first_device_for(backend compiled_for) {
   for (const device& each : devices())

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <ferry/device/device.hpp>
+#include <ferry/backends/native.hpp>
 
 namespace ferry::detail {
 
@@ -9,7 +9,5 @@ std::vector<device> node_devices();
 
 /// The devices of a vendor's back end, whether or not FERRY_DEVICES selects them.
 const std::vector<device>& vendor_devices(backend kind);
-/// One of them. Throws if there is no such device.
-device vendor_device(backend kind, int ordinal);
 
 }  // namespace ferry::detail

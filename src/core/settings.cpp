@@ -23,7 +23,8 @@ struct definition {
 
 constexpr std::array definitions{
     definition{"FERRY_DEVICES", "every real accelerator",
-               "The accelerators to use: a list such as cuda:0, opencl:0,opencl:1 or emulated:0, or host for none",
+               "The accelerators to use: a list such as cuda:0,cuda:1, hip:0, sycl:0, opencl:0 or emulated:0, or host "
+               "for none",
                [](configuration& to, std::string_view text) { to.devices = parse_devices(text); }},
     definition{"FERRY_RANK_DEVICES", "auto",
                "Which of those each rank of a node gets: auto, all, own, or a list such as 0,0,1,1",

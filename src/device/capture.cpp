@@ -51,7 +51,7 @@ class capture_run {
 
  private:
   [[nodiscard]] bool may_add_queue() const {
-    return queues_.size() < most_capture_queues &&
+    return (queues_.empty() || driver_->can_branch()) && queues_.size() < most_capture_queues &&
            std::ranges::count_if(queues_, has_attachments) < most_capture_queues_with_attachments;
   }
 

@@ -30,7 +30,7 @@ bool reaches(device_state& device, const location& side) {
 }  // namespace
 
 bool copies_directly(const device_state& device, const location& memory) {
-  return device.is_host() ? memory.on_host() : memory.owner->backend() == device.backend();
+  return device.is_host() ? memory.on_host() : device.is_kin_of(*memory.owner);
 }
 
 bool takes_few_calls(device_state& device, const transfer& what, const location& to, const location& from) {

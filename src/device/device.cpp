@@ -14,6 +14,8 @@ std::string_view to_string(backend kind) {
     case backend::emulated: return "emulated";
     case backend::cuda: return "cuda";
     case backend::opencl: return "opencl";
+    case backend::hip: return "hip";
+    case backend::sycl: return "sycl";
   }
   return "unknown";
 }

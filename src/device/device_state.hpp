@@ -29,6 +29,12 @@ class device_state : public std::enable_shared_from_this<device_state> {
   [[nodiscard]] const device_description& description() const { return driver_->description; }
   [[nodiscard]] ferry::backend backend() const { return description().backend; }
   [[nodiscard]] bool is_host() const { return backend() == backend::host; }
+  /// Whether its queues take the other's own, pinned and shared memory.
+  [[nodiscard]] bool is_kin_of(const device_state& other) const {
+    return this == &other || (backend() == other.backend() && description().reaches_kin);
+  }
+  /// Whether its kernels are C++ that threads of the host call.
+  [[nodiscard]] bool runs_host_code() const { return runs_kernels(backend(), ferry::backend::host); }
   [[nodiscard]] const std::string& name() const { return name_; }
   [[nodiscard]] std::size_t memory_limit() const;
 

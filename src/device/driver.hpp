@@ -27,6 +27,8 @@ constexpr std::size_t aligned(std::size_t bytes) {
 /// A device's place on the PCI bus, laid out as OpenCL reports it.
 struct bus_address {
   unsigned domain, bus, device, function;
+
+  friend bool operator==(const bus_address&, const bus_address&) = default;
 };
 
 struct device_description {
@@ -38,10 +40,19 @@ struct device_description {
   std::string uuid = {};  ///< tells that two back ends see the same hardware; empty if unknown
   bool is_cpu = false;    ///< it runs on the cores that the host already uses
   bool has_shared_memory = true;
+  bool copies_any_memory = false;  ///< a linear copy is as fast with ordinary memory as with pinned
+  bool reaches_kin = true;         ///< its queues copy the memory of its back end's other devices
   std::size_t largest_allocation = SIZE_MAX;
   std::size_t alignment = memory_alignment;  ///< of the parts that a flow cuts from an allocation
   std::optional<bus_address> bus = {};
 };
+
+/// Vendors spell one GPU's UUID differently for each of their APIs. Within one back end, parts of a GPU share its
+/// address.
+inline bool is_same_hardware(const device_description& one, const device_description& other) {
+  return (!one.uuid.empty() && one.uuid == other.uuid) ||
+         (one.backend != other.backend && one.bus && one.bus == other.bus);
+}
 
 /// Stands for the work before its latest recording. A wait that a queue has enqueued outlasts a new recording.
 class event_driver {
@@ -105,6 +116,8 @@ class capture_driver {
 
   virtual ~capture_driver() = default;
 
+  /// Whether it may be asked for more than one queue.
+  [[nodiscard]] virtual bool can_branch() const { return true; }
   /// A queue that takes down its copies, fills and kernels, in its order, and is asked for nothing else.
   virtual std::unique_ptr<queue_driver> make_queue() = 0;
   /// Makes the queue's later work follow a step, counted from 0, of another queue.
@@ -195,6 +208,9 @@ class backend_driver {
 
   /// Throws, with the reason, if there are none.
   virtual std::vector<std::unique_ptr<device_driver>> make_devices() = 0;
+  /// For a back end whose devices are each in one of many contexts. `context` is what device_driver::native would give.
+  virtual bool is_in(device_driver& /*device*/, const void* /*context*/) { return false; }
+  virtual std::unique_ptr<device_driver> make_device_in(const void* /*context*/, int /*ordinal*/) { return nullptr; }
   /// Versions, for people.
   virtual std::string describe() = 0;
   /// Recognises memory that the program got from the vendor's API. Creates no context.

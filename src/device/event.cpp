@@ -33,10 +33,6 @@ event record_event(const device& on, queue_driver& queue, event_timing timing) {
   return event{std::make_shared<event_state>(on, std::move(recorded), timing)};
 }
 
-event wrap_event(const device& on, void* native) {
-  return event{std::make_shared<event_state>(on, on.state().driver().wrap_event(native), event_timing::off)};
-}
-
 }  // namespace detail
 
 bool event::done() const {

@@ -23,7 +23,7 @@ detail::device_state& owner_of_shared(const void* memory, std::size_t bytes, con
   // The host's shared memory is ordinary memory.
   if (!found || (found->kind != memory_kind::shared && !(found->owner->is_host() && other == host())))
     detail::fail("{} needs a range within one allocation of shared memory; see memory_kind::shared", call);
-  if (other != host() && other.backend() != found->owner->backend())
+  if (other != host() && !other.state().is_kin_of(*found->owner))
     detail::fail("{} names {}, but the memory is shared with {}", call, other.name(), found->owner->name());
   return *found->owner;
 }

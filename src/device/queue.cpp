@@ -87,11 +87,6 @@ void* attachment(queue& of, const std::type_info& type, std::shared_ptr<void> (*
   return slot.get();
 }
 
-queue wrap_queue(const device& on, void* native) {
-  refuse_in_capture("make a queue");
-  return queue{std::make_unique<queue_state>(on, on.state().driver().wrap_queue(native), queue_state::origin::wrapped)};
-}
-
 }  // namespace detail
 
 queue::queue(const ferry::device& device, queue_priority priority)

@@ -73,8 +73,4 @@ class queue_state {
   std::atomic<std::thread::id> last_user_;
 };
 
-/// For the headers of the vendors' back ends.
-queue wrap_queue(const device& on, void* native);
-event wrap_event(const device& on, void* native);
-
 }  // namespace ferry::detail

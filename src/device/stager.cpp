@@ -20,6 +20,7 @@ std::size_t most_threads() { return static_cast<std::size_t>(std::clamp(host().c
 struct stager::job {
   chunked_transfer chunks;
   direction way;
+  bool is_direct;  ///< it needs no slot's memory
   completion ended;
   chunk_observer observe = {};
   index_t started = 0;
@@ -52,10 +53,11 @@ class stager::slot {
       const bool upload = next.of->way == direction::upload;
       queue_driver& queue = upload ? *owner_.uploads_ : *owner_.downloads_;
       const auto enqueue = [&] {
+        if (next.of->is_direct) return queue.copy(next.what);
         if (upload) return enqueue_transfer(device_, queue, next.what.unpacking_from(memory_), on_device, pinned);
         enqueue_transfer(device_, queue, next.what.packing_into(memory_), pinned, on_device);
       };
-      if (upload) copy_on_host(next.what.packing_into(memory_));
+      if (upload && !next.of->is_direct) copy_on_host(next.what.packing_into(memory_));
       next.of->observe ? watch_of(next).time(queue, next.of->observe, next.what.bytes(), enqueue) : enqueue();
       queue.record(*copied_);
       held_ = next;
@@ -72,7 +74,8 @@ class stager::slot {
     try {
       device_.watching([&] { copied_->wait(); });
       if (held_->of->observe) watch_of(*held_).tell_of_ended();
-      if (held_->of->way == direction::download) copy_on_host(held_->what.unpacking_from(memory_));
+      if (held_->of->way == direction::download && !held_->of->is_direct)
+        copy_on_host(held_->what.unpacking_from(memory_));
     } catch (...) {
       failure = std::current_exception();
       watch_of(*held_).forget_all();
@@ -122,10 +125,11 @@ stager::~stager() {
   for (std::thread& each : threads_) each.join();
 }
 
-std::shared_ptr<stager::job> stager::make_job(transfer what, direction way, completion ended) {
+std::shared_ptr<stager::job> stager::make_job(transfer what, direction way, completion ended) const {
   // In the device's order, so that the copies that cross the link are as long as they can be.
   what.simplify(way == direction::upload ? &transfer::axis::to_stride : &transfer::axis::from_stride);
-  return std::make_shared<job>(job{{what, slot_size}, way, std::move(ended)});
+  const bool is_direct = what.rank == 1 && device_.description().copies_any_memory;
+  return std::make_shared<job>(job{{what, is_direct ? what.bytes() : slot_size}, way, is_direct, std::move(ended)});
 }
 
 void stager::start_queues() {

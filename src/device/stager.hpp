@@ -44,7 +44,7 @@ class stager {
   struct chunk;
   class slot;
 
-  static std::shared_ptr<job> make_job(transfer what, direction way, completion ended);
+  [[nodiscard]] std::shared_ptr<job> make_job(transfer what, direction way, completion ended) const;
   /// With the mutex held.
   void start_queues();
   void work();

@@ -35,9 +35,10 @@ inline std::vector<float> random_floats(dice& roll, index_t count) {
 
 /// Around the sizes of a warp, a block and a piece of the host, and enough for every thread of a GPU to take several.
 inline std::vector<index_t> awkward_counts(const device& on) {
-  return {1, 2, 31, 33, 64, 65, 255, 257, 4097, on.backend() == backend::cuda ? 3'000'017 : 70'001};
+  return {1, 2, 31, 33, 64, 65, 255, 257, 4097, is_cuda_or_hip(on.backend()) ? 3'000'017 : 70'001};
 }
 
 }  // namespace ferry::test
 
-#define FERRY_TEST_WHERE_KERNELS_RUN(suite) FERRY_TEST_ON(suite, backend::host, backend::emulated, backend::cuda)
+#define FERRY_TEST_WHERE_KERNELS_RUN(suite) \
+  FERRY_TEST_ON(suite, backend::host, backend::emulated, FERRY_KERNEL_BACKENDS)

@@ -103,12 +103,12 @@ TEST_P(loops, visit_every_index_of_a_box_once) {
 }
 
 TEST_P(loops, cover_more_rows_than_a_grid_has_blocks) {
-  if (GetParam() == backend::cuda) check_loop<2>(target(), {270000, 91}, layout::row_major);
+  if (is_cuda_or_hip(GetParam())) check_loop<2>(target(), {270000, 91}, layout::row_major);
   check_loop<2>(target(), {66000, 2}, layout::row_major);
 }
 
 TEST_P(loops, cover_a_space_large_enough_to_give_threads_several_indices) {
-  const index_t scale = GetParam() == backend::cuda ? 30 : 1;
+  const index_t scale = is_cuda_or_hip(GetParam()) ? 30 : 1;
   check_loop<1>(target(), {scale * 100'001}, layout::row_major);
   check_loop<3>(target(), {scale * 11, 40, 301}, layout::row_major);
 }

@@ -133,7 +133,7 @@ TEST_P(reductions, visit_every_index_of_a_box_once) {
     check_reduction_over<index_t>(on, extents);
     check_reduction_over<double>(on, extents);
   }
-  if (GetParam() == backend::cuda) check_reduction_over<double, 2>(on, {9001, 5003});
+  if (is_cuda_or_hip(GetParam())) check_reduction_over<double, 2>(on, {9001, 5003});
   check_reduction_over<double, 3>(on, {70, 3, 90});
   check_reduction_over<index_t, 8>(on, {3, 1, 4, 2, 5, 3, 2, 7});
 }

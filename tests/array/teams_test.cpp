@@ -121,7 +121,7 @@ TEST_P(team_loops, refuse_shapes_that_cannot_run) {
     reverse_rows(on, view<int, 2>(nullptr, {1, length}), members);
   };
   EXPECT_THAT([&] { reverse(1, 0); }, fails_with("\"reverse\"", "0 members"));
-  EXPECT_THAT([&] { reverse(GetParam() == backend::cuda ? 1 << 20 : 1 << 30, 32); },
+  EXPECT_THAT([&] { reverse(GetParam() > backend::emulated ? 1 << 20 : 1 << 30, 32); },
               fails_with<out_of_memory>("\"reverse\"", "of scratch memory for each team"));
   EXPECT_THAT([] { return teams{1}.scratch<int>({-1}); }, fails_with("scratch memory of -1 elements"));
   EXPECT_THAT([] { return teams{1}.scratch<int>({INT64_MAX}); }, fails_with("scratch memory"));

@@ -46,7 +46,7 @@ auto is_route_without_ipc(const device& where) {
   if (ranks_are_threads()) return testing::AnyOf(channel_route::same_process, channel_route::same_process);
   if (where == host()) return testing::AnyOf(channel_route::host, channel_route::host);
   return testing::AnyOf(channel_route::staged,
-                        where.backend() == backend::cuda ? channel_route::direct : channel_route::staged);
+                        is_cuda_or_hip(where.backend()) ? channel_route::direct : channel_route::staged);
 }
 
 /// Messages grow and shrink, go from padded rows to padded columns, and are overwritten as soon as they are sent.
@@ -90,7 +90,7 @@ FERRY_TEST_ON_ALL_BACKENDS(channel_on);
 TEST_P(channel_on, views_of_any_layout_and_changing_size_arrive_by_the_best_route) {
   on_ranks([&](const rank_set& ranks) {
     const channel_route route = pass_matrices(ranks, target(), 750);
-    if (!ranks_are_threads() && (GetParam() == backend::cuda || GetParam() == backend::emulated)) {
+    if (!ranks_are_threads() && (is_cuda_or_hip(GetParam()) || GetParam() == backend::emulated)) {
       EXPECT_EQ(route, channel_route::ipc);
     } else {
       EXPECT_THAT(route, is_route_without_ipc(target()));

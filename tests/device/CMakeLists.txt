@@ -2,7 +2,7 @@ ferry_add_test(device SOURCES buffer_test.cpp copy_test.cpp queue_test.cpp regis
 target_sources(device_test PRIVATE host_call_test.cpp memory_test.cpp)
 
 ferry_add_test(capture SOURCES capture_test.cpp KERNEL_SOURCES capture_kernels.cpp LIBRARIES ferry_test_kernels)
-if(FERRY_HAS_CUDA AND NOT FERRY_HOST_KERNELS)
+if(kernel_kind STREQUAL "CUDA")
   target_sources(capture_test PRIVATE capture_native_test.cu)
   target_link_libraries(capture_test PRIVATE CUDA::cublas)
 endif()

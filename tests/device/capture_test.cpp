@@ -25,7 +25,7 @@ using testing::ElementsAre;
 using numbers_t = array<std::int64_t>;
 
 class captured : public on_each_backend {};
-FERRY_TEST_ON(captured, backend::emulated, backend::cuda);
+FERRY_TEST_ON(captured, backend::emulated, backend::cuda, backend::hip);
 
 TEST_P(captured, steps_are_called_once_and_run_at_each_launch_on_any_thread) {
   const numbers_t numbers("numbers", target(), {100});

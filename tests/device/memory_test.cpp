@@ -84,7 +84,7 @@ TEST_P(locations, are_known_for_any_address_within_an_allocation) {
 
 // Every device of these has shared memory.
 using unified_memory = on_each_backend;
-INSTANTIATE_TEST_SUITE_P(, unified_memory, testing::Values(backend::emulated, backend::cuda), name_of_backend);
+FERRY_TEST_ON(unified_memory, backend::emulated, FERRY_KERNEL_BACKENDS);
 
 TEST_P(unified_memory, that_is_shared_serves_host_and_kernels_whatever_the_hints) {
   const array<std::int64_t> shared("shared", target(), {5000}, {.memory = memory_kind::shared});
@@ -114,7 +114,7 @@ TEST_P(unified_memory, is_the_only_kind_that_takes_hints) {
 }
 
 using own_memory = on_each_backend;
-FERRY_TEST_ON_ACCELERATORS(own_memory);
+FERRY_TEST_ON(own_memory, backend::emulated, backend::cuda, backend::hip, backend::opencl);  // SYCL pins none
 
 TEST_P(own_memory, that_is_pinned_in_place_is_copied_without_blocking) {
   std::vector<std::int64_t> values(3000);

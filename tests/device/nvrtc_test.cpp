@@ -1,5 +1,5 @@
 // NVRTC needs no GPU, so the CUDA half of the prelude is checked everywhere.
-#include "backends/cuda/nvrtc.hpp"
+#include "backends/gpu/source_compiler.hpp"
 
 #include "device/module.hpp"
 #include "device/program/translation.hpp"
@@ -10,10 +10,10 @@ namespace ferry::test {
 namespace {
 
 std::string compile_with_nvrtc(const std::string& text, int architecture) {
-  auto& compiler = *static_cast<detail::cuda::source_compiler*>(detail::load_module("nvrtc"));
+  auto& compiler = *static_cast<detail::gpu::source_compiler*>(detail::load_module("nvrtc"));
   const std::string translated =
       detail::translate(text, "mine", detail::signatures_in(text, {}, "mine"), backend::cuda);
-  return compiler.compile({"mine", language::portable, translated}, architecture);
+  return compiler.compile({"mine", language::portable, translated}, std::to_string(architecture));
 }
 
 TEST(nvrtc, makes_machine_code_of_portable_text_or_ptx_for_a_gpu_that_it_does_not_know) {

@@ -228,7 +228,7 @@ program native_program(const device& target) {
                       spare[0] = term;
                       to[(of.extent - 1) * of.stride] += spare[0];
                     })",
-                 {.language = language::cuda}};
+                 {.language = target.backend() == backend::hip ? language::hip : language::cuda}};
 }
 
 TEST_P(source_kernels, may_be_in_the_devices_own_language) {
@@ -282,7 +282,7 @@ TEST(programs, are_refused_by_the_host_and_emulated_devices) {
   for (const device& each : {host(), make_emulated_device()}) {
     queue on{each};
     EXPECT_FALSE(program{portable_text}.runs_on(each));
-    EXPECT_THAT([&] { launch(on, portable("nothing"), {1}); }, fails_with(each.name(), "CUDA or OpenCL device"));
+    EXPECT_THAT([&] { launch(on, portable("nothing"), {1}); }, fails_with(each.name(), "CUDA, HIP or OpenCL device"));
   }
 }
 

@@ -43,7 +43,7 @@ FERRY_KERNEL void mirror(FERRY_GLOBAL int64_t* to, FERRY_LOCAL uint8_t* ones, FE
   ferry_atomic_add(count, 1);
 }
 
-#if defined(FERRY_CUDA) != defined(FERRY_OPENCL)
+#if defined(FERRY_CUDA) + defined(FERRY_HIP) + defined(FERRY_OPENCL) == 1
 FERRY_KERNEL void nothing(void) {}
 #endif
 )";

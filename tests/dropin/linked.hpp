@@ -81,7 +81,7 @@ class dropin : public testing::Test {
 class forced_offload : public dropin, public testing::WithParamInterface<backend> {
  protected:
   void SetUp() override {
-    if (GetParam() == backend::cuda) require_cuda();
+    if (GetParam() == backend::cuda) require_gpu(backend::cuda);
   }
 
   /// The device must run at least `tasks`.

@@ -129,7 +129,7 @@ TEST_P(adopted_device_memory, is_refused_twice_or_by_a_flow_without_its_device) 
 }
 
 using adopted_unified_memory = on_each_backend;
-INSTANTIATE_TEST_SUITE_P(, adopted_unified_memory, testing::Values(backend::emulated, backend::cuda), name_of_backend);
+FERRY_TEST_ON(adopted_unified_memory, backend::emulated, FERRY_KERNEL_BACKENDS);
 
 TEST_P(adopted_unified_memory, that_is_shared_is_used_in_place_by_the_host_too) {
   const array<number> values("values", target(), {2}, {.memory = memory_kind::shared});
@@ -146,7 +146,10 @@ TEST_P(adopted_unified_memory, that_is_shared_is_used_in_place_by_the_host_too) 
   EXPECT_THAT(as_span(values), ElementsAre(50, 40));
 }
 
-TEST_P(adopted_unified_memory, stays_pinned_until_the_adoption_ends) {
+using adopted_own_memory = on_each_backend;
+FERRY_TEST_ON(adopted_own_memory, backend::emulated, backend::cuda, backend::hip);
+
+TEST_P(adopted_own_memory, stays_pinned_until_the_adoption_ends) {
   std::vector<number> values(64, 1);
   flow flow{with_device(target())};
   std::optional<pin> pinned{std::in_place, target(), values.data(), values.size() * sizeof(number)};

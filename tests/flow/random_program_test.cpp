@@ -47,10 +47,10 @@ TEST(random_programs, throw_or_are_right_when_a_device_is_lost) {
 }
 
 using random_programs_on_real_devices = on_each_backend;
-FERRY_TEST_ON(random_programs_on_real_devices, backend::cuda, backend::opencl);
+FERRY_TEST_ON(random_programs_on_real_devices, FERRY_KERNEL_BACKENDS, backend::opencl);
 
 TEST_P(random_programs_on_real_devices, equal_their_sequential_run) {
-  const std::vector<device> all = GetParam() == backend::cuda ? cuda_devices() : opencl_devices();
+  const std::vector<device> all = devices_of(GetParam());
   for_each_seed(20, [&](dice& roll) { check_random_program(roll, {.devices = all, .tasks_throw = roll.one_in(2)}); });
 }
 

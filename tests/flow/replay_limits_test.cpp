@@ -14,7 +14,7 @@ using testing::Each;
 class awkward_replays : public on_each_backend {
  protected:
   [[nodiscard]] static std::size_t one_if_it_captures() {
-    return GetParam() == backend::cuda || GetParam() == backend::emulated ? 1 : 0;
+    return is_cuda_or_hip(GetParam()) || GetParam() == backend::emulated ? 1 : 0;
   }
   [[nodiscard]] flow_options options() const { return target() == host() ? host_only() : with_device(target()); }
 };

@@ -15,7 +15,7 @@ using testing::ElementsAre;
 
 class replays : public on_each_backend {
  protected:
-  [[nodiscard]] static bool makes_graphs() { return GetParam() == backend::cuda || GetParam() == backend::emulated; }
+  [[nodiscard]] static bool makes_graphs() { return is_cuda_or_hip(GetParam()) || GetParam() == backend::emulated; }
 
   /// x = 2x + 1, and y = x + 100 by way of scratch.
   [[nodiscard]] recording record_step(flow& into, const data<number>& x, const data<number>& y) const {

@@ -1,6 +1,6 @@
 ferry_add_mpi_test(mpi_collectives
   SOURCES collective_counts_test.cpp collective_movement_test.cpp collective_reductions_test.cpp collective_rules_test.cpp)
-if(FERRY_HAS_CUDA AND NOT FERRY_HOST_KERNELS)
+if(kernel_kind STREQUAL "CUDA")
   ferry_add_mpi_test(mpi_foreign_memory SOURCES foreign_memory_test.cu RANKS 2)
 endif()
 

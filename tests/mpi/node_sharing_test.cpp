@@ -88,7 +88,7 @@ TEST_P(process_ranks_on_one_device, take_turns_to_need_most_of_it) {
   if (!is_gpu) return;
 
   // Ballast leaves room for one turn and a half, so that the copies stay small. Only CUDA says how much is free.
-  require_cuda();
+  require_gpu(backend::cuda);
   if (IsSkipped() || HasFatalFailure()) return;
   const device gpu = cuda_devices().front();
   static_cast<void>(gpu.state().driver().free_memory());  // makes this rank's context, which takes memory too

@@ -5,6 +5,7 @@
 #include <thread>
 
 #include <ferry/array/parallel_for.hpp>
+#include <ferry/core/stop_kernel.hpp>
 #include <ferry/device/copy.hpp>
 #include <ferry/device/memory.hpp>
 #include <ferry/device/program.hpp>
@@ -13,7 +14,7 @@ namespace ferry::test {
 namespace {
 
 FERRY_KERNEL bool is_raised(int* flag) {  // NOLINT(readability-non-const-parameter)
-#if defined(__CUDA_ARCH__)
+#if defined(FERRY_DEVICE_PASS)
   return *static_cast<volatile int*>(flag) != 0;
 #else
   std::this_thread::yield();
@@ -51,7 +52,9 @@ void enqueue_scale(queue& on, view<std::int64_t> to, std::int64_t factor, std::i
 }
 
 void enqueue_hold(queue& on, int* flag) {
-  if (on.device().backend() == backend::opencl) return on.call([flag] { await_flag(flag); });
+  // A runtime for CPUs may have no thread to spare for a kernel that spins.
+  if (on.device().backend() == backend::opencl || on.device().backend() == backend::sycl)
+    return on.call([flag] { await_flag(flag); });
   parallel_for(on, "hold", 1, [=] FERRY_KERNEL(index_t) { await_flag(flag); });
 }
 
@@ -59,8 +62,8 @@ void raise_flag(int* flag) { std::atomic_ref{*flag}.store(1); }  // NOLINT(reada
 
 void enqueue_fault(queue& on) {
   parallel_for(on, "fault", 1, [] FERRY_KERNEL(index_t) {
-#if defined(__CUDA_ARCH__)
-    __trap();
+#if defined(FERRY_DEVICE_PASS)
+    FERRY_STOP_KERNEL("a planned fault\n");
 #else
     throw std::runtime_error{"a planned fault"};
 #endif

@@ -3,7 +3,6 @@
 #pragma once
 
 #include <concepts>
-#include <cstring>
 #include <type_traits>
 
 #include <ferry/array/reducers.hpp>
@@ -26,7 +25,7 @@ using integer_of = std::conditional_t<std::is_signed_v<T>, std::make_signed_t<wo
 template <class To, class From>
 FERRY_KERNEL To same_bits(From from) {
   To to;
-  std::memcpy(&to, &from, sizeof(To));
+  __builtin_memcpy(&to, &from, sizeof(To));
   return to;
 }
 

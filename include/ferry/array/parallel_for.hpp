@@ -5,8 +5,10 @@
 #include <ferry/array/loops/host.hpp>
 #include <ferry/array/loops/run.hpp>
 
-#if defined(__CUDACC__)
-#include <ferry/array/loops/cuda_for.hpp>
+#if defined(FERRY_SYCL_COMPILER)
+#include <ferry/array/loops/sycl_for.hpp>
+#elif defined(FERRY_GPU_BACKEND)
+#include <ferry/array/loops/gpu_for.hpp>
 #endif
 
 namespace ferry {

@@ -8,8 +8,8 @@
 #include <ferry/array/loops/run.hpp>
 #include <ferry/array/reducers.hpp>
 
-#if defined(__CUDACC__)
-#include <ferry/array/loops/cuda_reduce.hpp>
+#if defined(FERRY_GPU_BACKEND)
+#include <ferry/array/loops/gpu_reduce.hpp>
 #endif
 
 namespace ferry {

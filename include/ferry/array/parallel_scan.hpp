@@ -9,8 +9,8 @@
 #include <ferry/array/loops/run.hpp>
 #include <ferry/array/reducers.hpp>
 
-#if defined(__CUDACC__)
-#include <ferry/array/loops/cuda_scan.hpp>
+#if defined(FERRY_GPU_BACKEND)
+#include <ferry/array/loops/gpu_scan.hpp>
 #endif
 
 namespace ferry {

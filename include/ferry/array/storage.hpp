@@ -71,27 +71,29 @@ class storage_share {
  public:
   using pointer = std::shared_ptr<const array_storage>;
 
-  FERRY_KERNEL storage_share() { FERRY_ON_HOST(new (&shared_) pointer;) }
-  explicit storage_share(pointer storage) : shared_(std::move(storage)), indexable_(shared_ && shared_->on_host) {}
+  FERRY_KERNEL storage_share() { FERRY_ON_HOST(new (shared_) pointer;) }
+  explicit storage_share(pointer storage) : indexable_(storage && storage->on_host) {
+    new (shared_) pointer{std::move(storage)};
+  }
   FERRY_KERNEL storage_share(const storage_share& other) : indexable_(other.indexable_) {
     FERRY_ON_HOST(const bool captured = !indexable_ && kernel_capture::is_under_way();
-                  new (&shared_) pointer{captured ? nullptr : other.shared_}; indexable_ |= captured;)
+                  new (shared_) pointer{captured ? nullptr : other.get()}; indexable_ |= captured;)
   }
   storage_share& operator=(const storage_share&) = delete;
-  FERRY_KERNEL ~storage_share() { FERRY_ON_HOST(shared_.~pointer();) }
+  FERRY_KERNEL ~storage_share() { FERRY_ON_HOST(own().~pointer();) }
 
   void swap(storage_share& other) noexcept {
-    shared_.swap(other.shared_);
+    own().swap(other.own());
     std::swap(indexable_, other.indexable_);
   }
 
-  [[nodiscard]] const pointer& get() const { return shared_; }
+  [[nodiscard]] const pointer& get() const { return *std::launder(reinterpret_cast<const pointer*>(shared_)); }
   [[nodiscard]] bool indexable() const { return indexable_; }
 
  private:
-  union {
-    pointer shared_;  // NOLINT(readability-identifier-naming): device code leaves it alone
-  };
+  pointer& own() { return *std::launder(reinterpret_cast<pointer*>(shared_)); }
+
+  alignas(pointer) std::byte shared_[sizeof(pointer)]{};  ///< device code must not even see the type's destructor
   bool indexable_ = false;
 };
 

@@ -3,20 +3,19 @@
 
 #include <cstddef>
 
+#include <ferry/array/loops/grid.hpp>
 #include <ferry/array/reducers.hpp>
 #include <ferry/core/view.hpp>
 
-#if defined(__CUDACC__)
-#include <cstdio>
-
-#include <ferry/array/loops/cuda_combine.hpp>
+#if defined(FERRY_GPU_BACKEND)
+#include <ferry/array/loops/gpu_combine.hpp>
+#include <ferry/core/stop_kernel.hpp>
 #endif
 
 namespace ferry {
 namespace detail {
 
 inline constexpr int most_team_members = 1024;
-inline constexpr std::size_t scratch_alignment = 128;
 
 struct team_context {
   index_t index;
@@ -62,12 +61,9 @@ class team {
 
   /// Waits for all members, and lets each see what the others have written. An inner loop may not call it.
   FERRY_KERNEL void barrier() const {
-#if defined(__CUDA_ARCH__)
-    if (in_inner_loop_) {
-      std::printf("ferry: a team loop has a barrier within an inner loop\n");
-      __trap();
-    }
-    __syncthreads();
+#if defined(FERRY_DEVICE_PASS)
+    if (in_inner_loop_) FERRY_STOP_KERNEL("ferry: a team loop has a barrier within an inner loop\n");
+    detail::gpu_thread::barrier();
 #else
     if (in_inner_loop_) detail::throw_barrier_in_inner_loop(context_.label);
 #endif
@@ -79,9 +75,10 @@ class team {
   FERRY_KERNEL void for_each(range all, const Body& body) const {
     const bool is_nested = in_inner_loop_;
     in_inner_loop_ = true;
-#if defined(__CUDA_ARCH__)
-    const index_t step = is_nested ? 1 : blockDim.x;
-    for (index_t i = all.begin + (is_nested ? 0 : threadIdx.x); i < all.end; i += step) body(index_t{i});
+#if defined(FERRY_DEVICE_PASS)
+    const index_t step = is_nested ? 1 : detail::gpu_thread::block_size().x;
+    for (index_t i = all.begin + (is_nested ? 0 : detail::gpu_thread::index().x); i < all.end; i += step)
+      body(index_t{i});
 #else
     for (index_t i = all.begin; i < all.end; ++i) body(index_t{i});
 #endif
@@ -106,7 +103,7 @@ class team {
     const T identity = detail::identity_of<T>(combine);
     T part = identity;
     for_each(all, [&](index_t i) { body(i, part); });
-#if defined(__CUDA_ARCH__)
+#if defined(FERRY_DEVICE_PASS)
     constexpr unsigned most_warps = detail::most_team_members / detail::warp_threads;
     if (!in_inner_loop_) part = detail::reduce_block<most_warps>(part, identity, combine);
 #endif

@@ -2,11 +2,7 @@
 #pragma once
 
 #include <ferry/core/box.hpp>
-#include <ferry/core/compiler.hpp>
-
-#if defined(__CUDACC__)
-#include <cstdio>
-#endif
+#include <ferry/core/stop_kernel.hpp>
 
 namespace ferry::detail {
 
@@ -25,10 +21,10 @@ FERRY_KERNEL void check_index([[maybe_unused]] int dimension, [[maybe_unused]] i
                               [[maybe_unused]] range bounds) {
   if constexpr (Checked) {
     if (bounds.begin <= index && index < bounds.end) return;
-#if defined(__CUDA_ARCH__)
-    std::printf("ferry: index %lld is out of the bounds [%lld, %lld) in dimension %d\n", static_cast<long long>(index),
-                static_cast<long long>(bounds.begin), static_cast<long long>(bounds.end), dimension);
-    __trap();
+#if defined(FERRY_DEVICE_PASS)
+    FERRY_STOP_KERNEL("ferry: index %lld is out of the bounds [%lld, %lld) in dimension %d\n",
+                      static_cast<long long>(index), static_cast<long long>(bounds.begin),
+                      static_cast<long long>(bounds.end), dimension);
 #else
     throw_bad_index(dimension, index, bounds);
 #endif

@@ -1,18 +1,37 @@
 // What differs between the compilers that may build a user's source file.
 #pragma once
 
-// FERRY_KERNEL marks a lambda or function that kernels call. FERRY_COMPILER names the inline namespace that holds
-// whatever is defined differently for each compiler, so that files built by several of them link into one program.
-#if defined(__CUDACC__)
-#define FERRY_KERNEL __host__ __device__
+// FERRY_KERNEL marks a lambda or function that kernels call, and FERRY_DEVICE one that nothing else calls.
+// FERRY_COMPILER names the inline namespace that holds whatever is defined differently for each compiler, so that files
+// built by several of them link into one program. FERRY_GPU_BACKEND is the back end of a GPU's compiler.
+#if defined(__HIP__) || (defined(__CUDACC__) && defined(__HIP_PLATFORM_NVIDIA__))
+#include <hip/hip_runtime.h>
+#define FERRY_HIP_COMPILER
+#define FERRY_COMPILER hip_compiler
+#define FERRY_GPU_BACKEND hip
+#elif defined(__CUDACC__)
 #define FERRY_COMPILER cuda_compiler
+#define FERRY_GPU_BACKEND cuda
+#elif defined(SYCL_LANGUAGE_VERSION)
+#define FERRY_SYCL_COMPILER
+#define FERRY_COMPILER sycl_compiler
+#define FERRY_GPU_BACKEND sycl
 #else
-#define FERRY_KERNEL
 #define FERRY_COMPILER host_compiler
 #endif
 
-// Wraps a check that throws, which device code cannot do.
-#if defined(__CUDA_ARCH__)
+#if defined(__HIP__) || defined(__CUDACC__)
+#define FERRY_KERNEL __host__ __device__
+#define FERRY_DEVICE __device__
+#else
+#define FERRY_KERNEL
+#define FERRY_DEVICE
+#endif
+
+// A GPU's compiler reads a file once for the host and once for the device. FERRY_ON_HOST wraps a check that throws,
+// which device code cannot do.
+#if defined(__CUDA_ARCH__) || defined(__HIP_DEVICE_COMPILE__) || defined(__SYCL_DEVICE_ONLY__)
+#define FERRY_DEVICE_PASS
 #define FERRY_ON_HOST(...)
 #else
 #define FERRY_ON_HOST(...) __VA_ARGS__

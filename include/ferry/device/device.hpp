@@ -15,7 +15,7 @@ namespace detail {
 class device_state;
 }
 
-enum class backend : std::uint8_t { host, emulated, cuda, opencl };
+enum class backend : std::uint8_t { host, emulated, cuda, opencl, hip, sycl };
 
 /// The spelling used in device names.
 std::string_view to_string(backend kind);
@@ -92,8 +92,8 @@ device first_device_for(backend compiled_for);
 inline namespace FERRY_COMPILER {
 /// Stands for the compiler of this source file. As a default template argument it keeps instantiations apart.
 struct this_compiler {
-#if defined(__CUDACC__)
-  static constexpr backend target = backend::cuda;
+#if defined(FERRY_GPU_BACKEND)
+  static constexpr backend target = backend::FERRY_GPU_BACKEND;
 #else
   static constexpr backend target = backend::host;
 #endif

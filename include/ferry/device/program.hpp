@@ -23,10 +23,11 @@ class program_state;
 }  // namespace detail
 
 enum class language : std::uint8_t {
-  portable,  ///< C with Ferry's prelude, for CUDA and OpenCL devices
+  portable,  ///< C with Ferry's prelude, for CUDA, HIP and OpenCL devices
   cuda,      ///< CUDA C++ whose kernels are extern "C"
   ptx,       ///< for CUDA devices; needs no NVRTC
   opencl,    ///< OpenCL C
+  hip,       ///< HIP C++ whose kernels are extern "C"
 };
 
 struct program_options {

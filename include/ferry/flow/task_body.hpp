@@ -10,7 +10,7 @@
 #include <utility>
 #include <vector>
 
-#include <ferry/backends/cuda.hpp>
+#include <ferry/backends/launch_errors.hpp>
 #include <ferry/device/queue.hpp>
 #include <ferry/flow/access.hpp>
 
@@ -78,15 +78,6 @@ template <class Argument>
 using view_for = typename argument_traits<Argument>::view_type;
 
 inline namespace FERRY_COMPILER {
-
-/// A launch written with <<< >>> reports its failure only to the CUDA runtime of the file that made it.
-inline void check_launches([[maybe_unused]] const queue& on, [[maybe_unused]] std::string_view label) {
-#if defined(__CUDACC__)
-  if (on.device().backend() != backend::cuda) return;
-  if (const cudaError_t status = cudaGetLastError(); status != cudaSuccess)
-    throw_launch_failure(on, label, cudaGetErrorString(status));
-#endif
-}
 
 template <bool TakesQueue, class Body, class... Arguments>
 class bound_body final : public view_body {

@@ -1,15 +1,13 @@
-#include "backends/cuda/cuda_program.hpp"
-
+// Source kernels on CUDA.
 #include <cuda.h>
 
-#include <algorithm>
-#include <mutex>
-
-#include "backends/cuda/nvrtc.hpp"
-#include "backends/cuda/runtime.hpp"
+#include "backends/cuda/driver_api.hpp"
+#include "backends/gpu/checks.hpp"
+#include "backends/gpu/gpu_kernel.hpp"
+#include "backends/gpu/source_compiler.hpp"
 #include "device/module.hpp"
 
-namespace ferry::detail::cuda {
+namespace ferry::detail::gpu {
 namespace {
 
 /// The runtime has had these only since CUDA 12.8.
@@ -36,84 +34,38 @@ source_compiler& nvrtc() {
   return *loaded;
 }
 
-class cuda_kernel final : public kernel_driver {
+class cuda_kernel final : public gpu_kernel {
  public:
   cuda_kernel(int ordinal, CUfunction function, const std::string& name, language text)
-      : kernel_driver(name, fmt::format("cuda:{}", ordinal)),
-        ordinal_(ordinal),
-        function_(function),
-        takes_offsets_(text == language::portable),
-        doing_(fmt::format("launching kernel \"{}\"", name_in_text(name))) {
-    const auto of_device = [&](cudaDeviceAttr which) { return static_cast<std::size_t>(attribute(ordinal, which)); };
-    limits_ = {
-        {{of_device(cudaDevAttrMaxGridDimX), of_device(cudaDevAttrMaxGridDimY), of_device(cudaDevAttrMaxGridDimZ)},
-         {of_device(cudaDevAttrMaxBlockDimX), of_device(cudaDevAttrMaxBlockDimY), of_device(cudaDevAttrMaxBlockDimZ)}},
-        of_function(CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK),
-        of_device(cudaDevAttrMaxSharedMemoryPerBlockOptin) - of_function(CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES)};
-    verify(modules().set_attribute(function, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES,
-                                   static_cast<int>(limits_.local_bytes)));
-  }
-
-  [[nodiscard]] const kernel_limits& limits() const override { return limits_; }
-
-  void launch(queue_driver& on, const launch_shape& shape, std::span<const plain_argument> arguments) override {
-    const auto is_parameter = [&](const plain_argument& each) {
-      return takes_offsets_ || each.passed_as != kernel_argument::form::local;
-    };
-    const auto given = static_cast<std::size_t>(std::ranges::count_if(arguments, is_parameter));
-    const context_scope scope{ordinal_};
-    // Only asking past the end tells the count, and compute-sanitizer reports that. A portable kernel's is checked.
-    std::call_once(asking_, [&] { ask_for_parameters(takes_offsets_ ? given : SIZE_MAX); });
-    if (given != parameter_sizes_.size())
-      refuse("it takes {} arguments, but was given {}, counting a view as two", parameter_sizes_.size(), given);
-
-    std::vector<const void*> values;
-    std::vector<std::uint32_t> offsets;
-    values.reserve(arguments.size());
-    std::uint32_t local_bytes = 0;
-    for (const plain_argument& each : arguments) {
-      if (each.passed_as == kernel_argument::form::local) {
-        offsets.reserve(arguments.size());
-        if (takes_offsets_) values.push_back(&offsets.emplace_back(local_bytes));
-        local_bytes += static_cast<std::uint32_t>(each.bytes);
-        continue;
-      }
-      if (const std::size_t size = parameter_sizes_[values.size()]; each.bytes != size)
-        refuse("argument {} has {} bytes, which is not the size of its parameter, {}", each.position, each.bytes, size);
-      values.push_back(each.passed_as == kernel_argument::form::pointer ? &each.data : each.data);
-    }
-
-    const auto& [groups, group] = shape;
-    const auto size = [](std::size_t each) { return static_cast<unsigned>(each); };
-    verify(modules().launch(function_, size(groups[0]), size(groups[1]), size(groups[2]), size(group[0]),
-                            size(group[1]), size(group[2]), local_bytes, static_cast<CUstream>(on.native()),
-                            const_cast<void**>(values.data()), nullptr));  // NOLINT(*-const-cast): they are only read
+      : gpu_kernel(ordinal, name, text), function_(function) {
+    const int local_bytes =
+        attribute(ordinal, cudaDevAttrMaxSharedMemoryPerBlockOptin) - of_function(CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES);
+    set_limits(of_function(CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK), local_bytes);
+    verify(as_runtime_status(
+        modules().set_attribute(function, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, local_bytes)));
   }
 
  private:
-  void verify(CUresult status) const { check(as_runtime_status(status), ordinal_, doing_.c_str()); }
-
-  void ask_for_parameters(std::size_t most) {
-    std::size_t offset = 0;
-    for (std::size_t size = 0;
-         parameter_sizes_.size() < most &&
-         modules().get_parameter(function_, parameter_sizes_.size(), &offset, &size) == CUDA_SUCCESS;)
-      parameter_sizes_.push_back(size);
+  std::vector<std::size_t> parameter_sizes(std::size_t most) override {
+    std::vector<std::size_t> found;
+    for (std::size_t offset = 0, size = 0;
+         found.size() < most && modules().get_parameter(function_, found.size(), &offset, &size) == CUDA_SUCCESS;)
+      found.push_back(size);
+    return found;
   }
 
-  [[nodiscard]] std::size_t of_function(CUfunction_attribute which) const {
+  cudaError_t start(sizes groups, sizes group, unsigned local_bytes, cudaStream_t stream, void** values) override {
+    return as_runtime_status(modules().launch(function_, groups[0], groups[1], groups[2], group[0], group[1], group[2],
+                                              local_bytes, stream, values, nullptr));
+  }
+
+  [[nodiscard]] int of_function(CUfunction_attribute which) const {
     int value = 0;
-    verify(modules().get_attribute(&value, which, function_));
-    return static_cast<std::size_t>(value);
+    verify(as_runtime_status(modules().get_attribute(&value, which, function_)));
+    return value;
   }
 
-  int ordinal_;
   CUfunction function_;
-  bool takes_offsets_;
-  std::string doing_;
-  kernel_limits limits_{};
-  std::once_flag asking_;
-  std::vector<std::size_t> parameter_sizes_;
 };
 
 class cuda_program final : public program_driver {
@@ -127,7 +79,7 @@ class cuda_program final : public program_driver {
     const CUresult status = modules().load(&module_, binary.c_str(), names.size(), names.data(), values.data());
     if (status == CUDA_ERROR_INVALID_PTX || status == CUDA_ERROR_UNSUPPORTED_PTX_VERSION ||
         status == CUDA_ERROR_INVALID_IMAGE || status == CUDA_ERROR_NO_BINARY_FOR_GPU) {
-      throw_compile_error(source, fmt::format("cuda:{}", ordinal),
+      throw_compile_error(source, name_of(ordinal),
                           fmt::format("{}\n{}", cudaGetErrorString(as_runtime_status(status)), log));
     }
     check(as_runtime_status(status), ordinal_, "loading a program");
@@ -148,11 +100,11 @@ class cuda_program final : public program_driver {
   CUmodule module_ = nullptr;
 };
 
-class cuda_compiler final : public compiler_driver {
+class cuda_compiler_driver final : public compiler_driver {
  public:
-  explicit cuda_compiler(int ordinal) : ordinal_(ordinal) {}
+  explicit cuda_compiler_driver(int ordinal) : ordinal_(ordinal) {}
 
-  [[nodiscard]] bool takes(language text) const override { return text != language::opencl; }
+  [[nodiscard]] bool takes(language text) const override { return text != language::opencl && text != language::hip; }
 
   std::string identity() override {
     return fmt::format("{}, driver {}, sm_{}", nvrtc().version(), driver_version(), architecture());
@@ -167,9 +119,9 @@ class cuda_compiler final : public compiler_driver {
   }
 
  private:
-  [[nodiscard]] int architecture() const {
-    return 10 * attribute(ordinal_, cudaDevAttrComputeCapabilityMajor) +
-           attribute(ordinal_, cudaDevAttrComputeCapabilityMinor);
+  [[nodiscard]] std::string architecture() const {
+    return std::to_string(10 * attribute(ordinal_, cudaDevAttrComputeCapabilityMajor) +
+                          attribute(ordinal_, cudaDevAttrComputeCapabilityMinor));
   }
 
   int ordinal_;
@@ -177,6 +129,6 @@ class cuda_compiler final : public compiler_driver {
 
 }  // namespace
 
-std::unique_ptr<compiler_driver> make_compiler(int ordinal) { return std::make_unique<cuda_compiler>(ordinal); }
+std::unique_ptr<compiler_driver> make_compiler(int ordinal) { return std::make_unique<cuda_compiler_driver>(ordinal); }
 
-}  // namespace ferry::detail::cuda
+}  // namespace ferry::detail::gpu

@@ -1,12 +1,12 @@
-#include "backends/cuda/nvrtc.hpp"
-
+// The module "nvrtc". It gives machine code, or PTX for a GPU that is newer than NVRTC.
 #include <nvrtc.h>
 
 #include <algorithm>
 
+#include "backends/gpu/source_compiler.hpp"
 #include "device/module.hpp"
 
-namespace ferry::detail::cuda {
+namespace ferry::detail::gpu {
 namespace {
 
 void check_nvrtc(nvrtcResult status) {
@@ -16,14 +16,6 @@ void check_nvrtc(nvrtcResult status) {
 struct program_destroyer {
   void operator()(nvrtcProgram program) const { nvrtcDestroyProgram(&program); }
 };
-
-std::string output_of(nvrtcProgram program, auto get_size, auto get) {
-  std::size_t size = 0;
-  check_nvrtc(get_size(program, &size));
-  std::string bytes(size, '\0');
-  if (size != 0) check_nvrtc(get(program, bytes.data()));
-  return bytes;
-}
 
 /// The newest one that NVRTC knows and that a GPU of the wanted one runs.
 int nearest_architecture(int wanted) {
@@ -45,34 +37,28 @@ class nvrtc_compiler final : public source_compiler {
     return fmt::format("NVRTC {}.{}", major, minor);
   }
 
-  std::string compile(const kernel_source& source, int architecture) override {
+  std::string compile(const kernel_source& source, const std::string& wanted) override {
+    const int architecture = std::stoi(wanted);
     nvrtcProgram program = nullptr;
     check_nvrtc(nvrtcCreateProgram(&program, source.text.c_str(), source.name.c_str(), 0, nullptr, nullptr));
     const std::unique_ptr<std::remove_pointer_t<nvrtcProgram>, program_destroyer> owner{program};
 
     const int nearest = nearest_architecture(architecture);
     const std::string target = fmt::format("-arch={}_{}", nearest == architecture ? "sm" : "compute", nearest);
-    std::vector<const char*> flags;
-    for (const std::string& each : source.flags) flags.push_back(each.c_str());
-    const auto names_a_target = [](std::string_view flag) {
-      return flag.starts_with("-arch") || flag.starts_with("--gpu-architecture");
-    };
-    if (std::ranges::none_of(source.flags, names_a_target)) flags.push_back(target.c_str());
+    const std::vector<const char*> flags = flags_with_target(source, target);
 
     if (const nvrtcResult status = nvrtcCompileProgram(program, static_cast<int>(flags.size()), flags.data());
         status != NVRTC_SUCCESS) {
-      const std::string log = output_of(program, nvrtcGetProgramLogSize, nvrtcGetProgramLog);
+      const std::string log = output_of(program, nvrtcGetProgramLogSize, nvrtcGetProgramLog, check_nvrtc);
       throw_compile_error(source, fmt::format("CUDA's sm_{}", architecture),
                           log.size() > 1 ? log : nvrtcGetErrorString(status));
     }
-    const std::string code = output_of(program, nvrtcGetCUBINSize, nvrtcGetCUBIN);
-    return code.empty() ? output_of(program, nvrtcGetPTXSize, nvrtcGetPTX) : code;
+    const std::string code = output_of(program, nvrtcGetCUBINSize, nvrtcGetCUBIN, check_nvrtc);
+    return code.empty() ? output_of(program, nvrtcGetPTXSize, nvrtcGetPTX, check_nvrtc) : code;
   }
 };
 
 }  // namespace
-}  // namespace ferry::detail::cuda
+}  // namespace ferry::detail::gpu
 
-FERRY_MODULE_ENTRY {
-  return static_cast<ferry::detail::cuda::source_compiler*>(new ferry::detail::cuda::nvrtc_compiler);
-}
+FERRY_MODULE_ENTRY { return static_cast<ferry::detail::gpu::source_compiler*>(new ferry::detail::gpu::nvrtc_compiler); }

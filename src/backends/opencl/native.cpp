@@ -5,7 +5,6 @@
 #include "core/fail.hpp"
 #include "device/device_state.hpp"
 #include "device/location.hpp"
-#include "device/queue_state.hpp"
 
 namespace ferry::opencl {
 namespace {
@@ -19,18 +18,16 @@ detail::opencl_device_driver& driver_of(const detail::device_state& device) {
 
 _cl_device_id* device_id(const device& of) { return driver_of(of.state()).id(); }
 
-_cl_context* context(const device& of) { return static_cast<_cl_context*>(driver_of(of.state()).native()); }
+_cl_context* context(const device& of) {
+  return static_cast<_cl_context*>(detail::native_context(backend::opencl, of));
+}
 
 _cl_command_queue* command_queue(const queue& of) {
   driver_of(of.device().state());
-  return static_cast<_cl_command_queue*>(of.state().driver->native());
+  return static_cast<_cl_command_queue*>(detail::native_queue(backend::opencl, of));
 }
 
-_cl_event* event(const ferry::event& of) {
-  if (of.state() == nullptr || of.state()->backend != backend::opencl)
-    detail::fail("an event that was not recorded on an OpenCL device has no OpenCL event");
-  return static_cast<_cl_event*>(of.state()->driver->native());
-}
+_cl_event* event(const ferry::event& of) { return static_cast<_cl_event*>(detail::native_event(backend::opencl, of)); }
 
 buffer_position buffer_of(const void* address) {
   const detail::location where = detail::locate(address);
@@ -47,15 +44,9 @@ device device_of(_cl_device_id* id) {
 
 void use_context(const device& on, _cl_context* context) { driver_of(on.state()).use_context(context); }
 
-queue wrap(const device& on, _cl_command_queue* queue) {
-  driver_of(on.state());
-  return detail::wrap_queue(on, queue);
-}
+queue wrap(const device& on, _cl_command_queue* queue) { return detail::wrap_queue(backend::opencl, on, queue); }
 
-ferry::event wrap_event(const device& on, _cl_event* event) {
-  driver_of(on.state());
-  return detail::wrap_event(on, event);
-}
+ferry::event wrap_event(const device& on, _cl_event* event) { return detail::wrap_event(backend::opencl, on, event); }
 
 wrapped_buffer::wrapped_buffer(const device& on, _cl_mem* buffer) : device_(on) {
   const std::span<std::byte> memory = driver_of(on.state()).wrap_buffer(buffer);

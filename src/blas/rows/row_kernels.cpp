@@ -1,6 +1,7 @@
 #include "blas/rows/row_kernels.hpp"
 
 #include "blas/rows/opencl_row_kernels.hpp"
+#include "core/fail.hpp"
 #include "device/module.hpp"
 
 namespace ferry::blas::detail {
@@ -55,7 +56,9 @@ class serial_row_kernels final : public row_kernels {
 const row_kernels& row_kernels_for(const device& on) {
   static const auto* const serial = new serial_row_kernels;
   if (on.backend() == backend::opencl) return opencl_row_kernels_for(on);
-  if (on.backend() != backend::cuda) return *serial;
+  if (ferry::detail::runs_kernels(on.backend(), backend::host)) return *serial;
+  if (on.backend() != backend::cuda)
+    ferry::detail::fail("Ferry has no BLAS for {}; choose other devices or the host", to_string(on.backend()));
   static const auto* const loaded = static_cast<const row_kernels*>(ferry::detail::load_module("blas_cuda_rows"));
   return *loaded;
 }

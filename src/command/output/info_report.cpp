@@ -41,7 +41,7 @@ std::string memory_text(std::size_t all, std::size_t usable) {
 }
 
 std::vector<std::string> device_row(const device& each) {
-  const char* unit = each.backend() == backend::opencl ? "compute unit" : "core";
+  const char* unit = each.backend() == backend::host || each.backend() == backend::emulated ? "core" : "compute unit";
   if (each.backend() == backend::cuda) unit = "multiprocessor";
   return {each.name(), each.model(),
           fmt::format("{} {}{}", each.compute_units(), unit, each.compute_units() == 1 ? "" : "s"),

@@ -25,6 +25,16 @@ typedef unsigned long uint64_t;
 
 inline constexpr std::string_view cuda = R"(
 #define FERRY_CUDA 1
+)";
+
+/// Some versions of hiprtc have their own types of these names.
+inline constexpr std::string_view hip = R"(
+#define FERRY_HIP 1
+#define int64_t ferry_int64_t
+#define uint64_t ferry_uint64_t
+)";
+
+inline constexpr std::string_view cuda_and_hip = R"(
 #define FERRY_FUNCTION static __device__ inline
 #define FERRY_GLOBAL
 #define FERRY_LOCAL

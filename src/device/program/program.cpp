@@ -47,8 +47,9 @@ namespace {
 
 std::string_view devices_for(language text) {
   switch (text) {
-    case language::portable: return "portable source needs a CUDA or OpenCL device";
+    case language::portable: return "portable source needs a CUDA, HIP or OpenCL device";
     case language::cuda: return "CUDA source needs a CUDA device";
+    case language::hip: return "HIP source needs a HIP device";
     case language::ptx: return "PTX needs a CUDA device";
     case language::opencl: return "OpenCL source needs an OpenCL device";
   }
@@ -115,7 +116,8 @@ const loaded_kernel& kernel_state::loaded_on(const device& target) {
   loaded_kernel found{built.find(signature != nullptr ? std::string{portable_prefix} + name : name), {}};
   if (found.driver == nullptr) {
     fail("\"{}\" has no kernel named \"{}\" on {}{}", program->name(), name, target.name(),
-         target.backend() == backend::cuda && signature == nullptr ? "; a CUDA kernel must be extern \"C\"" : "");
+         target.backend() != backend::opencl && signature == nullptr ? "; a CUDA or HIP kernel must be extern \"C\""
+                                                                     : "");
   }
   for (std::size_t i = 0; signature != nullptr && i < signature->parameters.size(); ++i) {
     const kernel_driver* gauge =

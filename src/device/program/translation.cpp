@@ -27,13 +27,13 @@ class kernel_heading {
   }
 
   [[nodiscard]] std::string text() const {
-    return fmt::format("{} void {}{}({}) {{{}", target_ == backend::cuda ? "extern \"C\" __global__" : "__kernel",
+    return fmt::format("{} void {}{}({}) {{{}", target_ != backend::opencl ? "extern \"C\" __global__" : "__kernel",
                        portable_prefix, name_, fmt::join(parameters_, ", "), statements_);
   }
 
  private:
   void add_pointer(const std::string& declaration, const std::string& name) {
-    if (target_ == backend::cuda) return parameters_.push_back(declaration);
+    if (target_ != backend::opencl) return parameters_.push_back(declaration);
     parameters_.push_back(fmt::format("__global char* ferry_buffer_{0}, index_t ferry_offset_{0}", name));
     statements_ += fmt::format(" {0} = (__global void*)(ferry_buffer_{1} + ferry_offset_{1});", declaration, name);
   }
@@ -54,7 +54,7 @@ class kernel_heading {
   }
 
   void add_local(const kernel_parameter& local) {
-    if (target_ != backend::cuda) return parameters_.push_back(local.declaration);
+    if (target_ == backend::opencl) return parameters_.push_back(local.declaration);
     parameters_.push_back("uint32_t ferry_offset_" + local.name);
     statements_ +=
         fmt::format(" {} = ({}*)(ferry_local_memory + ferry_offset_{});", local.declaration, local.element, local.name);
@@ -71,16 +71,18 @@ std::string gauges_for(const source_signature& signature, backend target) {
   for (std::size_t i = 0; i < signature.parameters.size(); ++i) {
     if (!signature.parameters[i].has_own_type) continue;
     const std::string reading = fmt::format("sizeof({}) % {} + 1", signature.parameters[i].element, gauge_range);
-    text += target == backend::cuda ? fmt::format("extern \"C\" __global__ __launch_bounds__({})", reading)
-                                    : fmt::format("__kernel __attribute__((reqd_work_group_size({}, 1, 1)))", reading);
+    text += target != backend::opencl
+                ? fmt::format("extern \"C\" __global__ __launch_bounds__({})", reading)
+                : fmt::format("__kernel __attribute__((reqd_work_group_size({}, 1, 1)))", reading);
     text += fmt::format(" void {}(int ferry_unused) {{}} ", gauge_name(signature, i));
   }
   return text;
 }
 
 std::string prelude_for(backend target, std::string name) {
-  std::string text{prelude::common};
-  text += target == backend::cuda ? prelude::cuda : prelude::opencl;
+  std::string text{target == backend::cuda ? prelude::cuda : target == backend::hip ? prelude::hip : prelude::opencl};
+  text += prelude::common;
+  if (target != backend::opencl) text += prelude::cuda_and_hip;
   for (int rank = 1; rank <= 8; ++rank)
     text += fmt::format("typedef struct {{ index_t extent[{0}], stride[{0}]; }} ferry_shape_{0};\n", rank);
   const auto ends_a_string = [](unsigned char each) { return each == '"' || each == '\\' || std::iscntrl(each) != 0; };

@@ -10,11 +10,11 @@
 
 namespace ferry::detail {
 
-/// Portable text as CUDA C++ or OpenCL C: the prelude, and then the text with new headings on its kernels. Lines keep
-/// their numbers. The signatures are those of `text`.
+/// Portable text as CUDA or HIP C++, or OpenCL C: the prelude, and then the text with new headings on its kernels.
+/// Lines keep their numbers. The signatures are those of `text`.
 ///
 /// A view becomes a pointer, and a struct of its extents and strides. For OpenCL each pointer becomes a buffer and a
-/// 64-bit offset in bytes. For CUDA local memory becomes a 32-bit offset into the dynamic shared memory.
+/// 64-bit offset in bytes. For CUDA and HIP, local memory becomes a 32-bit offset into the dynamic shared memory.
 std::string translate(std::string_view text, std::string_view name, std::span<const source_signature> signatures,
                       backend target);
 

@@ -19,10 +19,10 @@ void copy_quietly(const location& memory, transfer what, stager::direction way) 
 guard_memory::guard_memory(const location& like, std::size_t bytes, std::string_view array_name)
     : source_(like), bytes_(aligned(bytes)) {
   const auto allocate = [&] { return static_cast<std::byte*>(source_.owner->driver().allocate(bytes_, source_.kind)); };
-  // A flow may fill its device. The kernels of these two back ends reach host memory as well.
+  // A flow may fill its device. The kernels of all back ends but OpenCL reach host memory as well.
   if (like.owner->backend() == backend::emulated) source_ = {&host().state()};
   data_ = allocate();
-  if (data_ == nullptr && like.owner->backend() == backend::cuda) {
+  if (data_ == nullptr && !like.owner->runs_host_code() && like.owner->backend() != backend::opencl) {
     source_.kind = memory_kind::pinned;
     data_ = allocate();
   }

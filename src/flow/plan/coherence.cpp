@@ -35,14 +35,14 @@ distance distance_between(const instance& to, const instance& from) {
   if (from.space == nullptr) return distance::host;
   if (from.space->device().lost()) return distance::lost;
   if (from.space == to.space) return distance::same_device;
-  const bool direct = to.space == nullptr || to.space->device().backend() == from.space->device().backend();
+  const bool direct = to.space == nullptr || to.space->device().state().is_kin_of(from.space->device().state());
   return direct ? distance::peer : distance::other_backend;
 }
 
 bool goes_through_host(const instance& to, const instance& from, const region& part) {
   if (to.space == nullptr || from.space == nullptr || to.space == from.space) return false;
   const device& copier = to.space->device();
-  return copier.backend() != from.space->device().backend() ||
+  return !copier.state().is_kin_of(from.space->device().state()) ||
          !takes_few_calls(copier.state(), transfer_of(to, from, part), to.memory, from.memory);
 }
 

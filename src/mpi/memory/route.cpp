@@ -13,12 +13,25 @@ namespace ferry::mpi {
 namespace {
 
 /// Nothing if the library has no way to say.
-std::optional<bool> library_takes_cuda_memory() {
-  if (auto* ask = reinterpret_cast<int (*)()>(dlsym(RTLD_DEFAULT, "MPIX_Query_cuda_support"))) return ask() == 1;
+std::optional<bool> library_takes_memory(std::initializer_list<const char*> questions, const char* switch_of_mvapich) {
+  for (const char* name : questions)
+    if (auto* ask = reinterpret_cast<int (*)()>(dlsym(RTLD_DEFAULT, name))) return ask() == 1;
   // Cray's MPICH and MVAPICH2 take it when they are told to.
-  for (const char* name : {"MPICH_GPU_SUPPORT_ENABLED", "MV2_USE_CUDA"})
+  for (const char* name : {"MPICH_GPU_SUPPORT_ENABLED", switch_of_mvapich})
     if (const char* value = std::getenv(name)) return std::string_view{value} == "1";  // NOLINT(concurrency-mt-unsafe)
   return {};
+}
+
+std::optional<bool> library_takes_memory_of(backend kind) {
+  static const auto of_cuda = library_takes_memory({"MPIX_Query_cuda_support"}, "MV2_USE_CUDA");
+  static const auto of_hip =
+      library_takes_memory({"MPIX_Query_rocm_support", "MPIX_Query_hip_support"}, "MV2_USE_ROCM");
+  switch (kind) {
+    case backend::cuda: return of_cuda;
+    case backend::hip: return of_hip;
+    case backend::opencl: return false;
+    default: return {};  // for SYCL that depends on the device's platform, so it is the user's to say
+  }
 }
 
 }  // namespace
@@ -30,13 +43,7 @@ route route_of(const device& where, traffic kind) {
   const route_choice wanted = ferry::detail::current_configuration()->mpi_route;
   if (wanted == route_choice::staged) return route::staged;
 
-  bool is_direct = false;
-  if (where.backend() == backend::cuda) {
-    static const std::optional<bool> is_taken = library_takes_cuda_memory();
-    is_direct = is_taken.value_or(wanted == route_choice::direct);
-  } else if (where.backend() == backend::emulated) {
-    is_direct = wanted == route_choice::direct;
-  }
+  const bool is_direct = library_takes_memory_of(where.backend()).value_or(wanted == route_choice::direct);
   if (wanted == route_choice::direct && !is_direct)
     detail::fail("FERRY_MPI_ROUTE is direct, but this MPI library cannot take memory of {}", where.name());
   return is_direct && kind != traffic::other_reduction ? route::direct : route::staged;

@@ -45,12 +45,12 @@ TEST(random_programs_on_ranks, of_loops_equal_their_sequential_run) {
 }
 
 using ranks_on_one_device = on_each_backend;
-FERRY_TEST_ON(ranks_on_one_device, backend::cuda, backend::opencl);
+FERRY_TEST_ON(ranks_on_one_device, FERRY_KERNEL_BACKENDS, backend::opencl);
 
 TEST_P(ranks_on_one_device, run_random_programs_as_one_would) {
   for_seeds_on_ranks(2, [&](dice& roll, const rank_set& ranks) {
     check_random_program(roll, {.devices = {target()}, .steps = 60, .ranks = ranks});
-    if (GetParam() == backend::cuda) check_random_loops(roll, 6, {target()}, 0, ranks);
+    if (GetParam() != backend::opencl) check_random_loops(roll, 6, {target()}, 0, ranks);
   });
 }
 

@@ -17,7 +17,7 @@ TEST(random_programs_of_loops, give_the_sequential_result_on_the_host) {
 }
 
 TEST(random_programs_of_loops, give_the_sequential_result_on_several_devices) {
-  for_each_seed(16, [](dice& roll) { check_random_loops(roll, 12, emulated_devices(roll, roll.between(1, 3))); });
+  for_each_seed(16, [&](dice& roll) { check_random_loops(roll, 12, emulated_devices(roll, roll.between(1, 3))); });
 }
 
 TEST(random_programs_of_loops, give_the_sequential_result_on_devices_that_are_too_small) {
@@ -31,15 +31,16 @@ TEST(random_programs_of_loops, give_the_sequential_result_on_devices_that_are_to
   EXPECT_GT(evictions, 100U);
 }
 
-using loops_on_cuda = with_cuda;
+using loops_of_a_gpu_compiler = on_each_backend;
+FERRY_TEST_ON(loops_of_a_gpu_compiler, FERRY_KERNEL_BACKENDS);
 
-TEST_F(loops_on_cuda, give_the_sequential_result_in_random_programs) {
-  for_each_seed(16, [](dice& roll) { check_random_loops(roll, 10, {gpu()}, roll.one_in(4) ? 8192U : 0U); });
+TEST_P(loops_of_a_gpu_compiler, give_the_sequential_result_in_random_programs) {
+  for_each_seed(16, [&](dice& roll) { check_random_loops(roll, 10, {target()}, roll.one_in(4) ? 8192U : 0U); });
 }
 
 /// Large enough for strips, with extents that no block divides.
-TEST_F(loops_on_cuda, give_the_sequential_result_in_large_pieces) {
-  const auto check = [](int rank, position extents, layout order) {
+TEST_P(loops_of_a_gpu_compiler, give_the_sequential_result_in_large_pieces) {
+  const auto check = [&](int rank, position extents, layout order) {
     box<4> all{.order = order};
     for (int d = 0; d < 4; ++d) all[d] = {0, extents[d]};
     box<4> inner = all;
@@ -48,7 +49,7 @@ TEST_F(loops_on_cuda, give_the_sequential_result_in_large_pieces) {
       inner[d].begin = 1;
       reach.widths[d] = 1;
     }
-    modelled_grids grids{{.devices = std::vector{gpu()}}, {{rank, all, host()}, {rank, all, gpu()}}};
+    modelled_grids grids{{.devices = std::vector{target()}}, {{rank, all, host()}, {rank, all, target()}}};
     const stencil_loop loop{.rank = rank, .space = inner, .reach = reach, .updates = true};
     grids.submit(loop, 0, 1, inner);
     grids.model(loop, 0, 1);

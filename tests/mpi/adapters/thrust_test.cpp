@@ -47,7 +47,7 @@ std::vector<int> fetch(const Vector& vector) {
 class THRUST_ADAPTER : public testing::Test, protected ring {
  protected:
   void SetUp() override {
-    if (on_cuda) require_cuda();
+    if (on_cuda) require_gpu(backend::cuda);
   }
 };
 

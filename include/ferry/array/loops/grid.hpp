@@ -1,6 +1,7 @@
 // How the threads of a GPU cover a loop's space. Its fastest level gives the columns, and all others the rows.
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 #include <string_view>
 
@@ -14,6 +15,29 @@ inline constexpr unsigned block_threads = 256;
 inline constexpr unsigned block_warps = block_threads / warp_threads;
 /// That a multiprocessor holds at once. Fewer than it could, so that they have registers for many loads in flight.
 inline constexpr int resident_reduction_blocks = 3;
+
+inline constexpr std::size_t scratch_alignment = 128;
+struct alignas(scratch_alignment) scratch_line {
+  std::byte bytes[scratch_alignment];
+};
+
+struct grid_size {
+  unsigned x = 1, y = 1, z = 1;
+};
+
+struct grid_shape {
+  grid_size blocks;
+  grid_size threads{block_threads};
+  std::size_t scratch_bytes = 0;
+};
+
+struct block_limits {
+  int threads;
+  std::size_t scratch_bytes;
+};
+
+/// The most blocks of that width that a grid has along x.
+index_t most_blocks_across(const queue& on, unsigned width);
 
 /// Blocks of `width` by `height` threads, which are at most block_threads, in a grid of `across` by `down` by `deep`.
 struct loop_grid {

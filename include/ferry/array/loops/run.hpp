@@ -1,4 +1,4 @@
-// Sends a loop to a queue's back end. Each kind of loop is a struct, with overloads of run_on_host and run_on_cuda.
+// Sends a loop to a queue's back end. Each kind of loop is a struct, with overloads of run_on_host and run_on_gpu.
 #pragma once
 
 #include <string_view>
@@ -28,10 +28,10 @@ void run_loop(queue& on, std::string_view label, const Loop& loop) {
       const kernel_capture capturing;
       return enqueue_call(on, [loop] { run_on_host(loop); });
     }
-#if defined(__CUDACC__)
-    case backend::cuda: {
+#if defined(FERRY_GPU_BACKEND)
+    case this_compiler::target: {
       const capture_pause may_load_code{on};
-      return run_on_cuda(on, label, loop);
+      return run_on_gpu(on, label, loop);
     }
 #endif
     default: throw_kernel_cannot_run(on, label);

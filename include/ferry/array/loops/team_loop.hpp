@@ -9,8 +9,8 @@
 #include <ferry/array/team.hpp>
 #include <ferry/device/queue.hpp>
 
-#if defined(__CUDACC__)
-#include <ferry/array/loops/cuda_launch.hpp>
+#if defined(FERRY_GPU_BACKEND)
+#include <ferry/array/loops/gpu_launch.hpp>
 #endif
 
 namespace ferry::detail {
@@ -48,44 +48,37 @@ void run_on_host(const team_loop<Kernel>& loop) {
   share_teams(loop.plan, run, &loop.kernel);
 }
 
-/// The threads of a block, for a kernel that can have `most`. Throws if the scratch memory exceeds `room`.
-unsigned fit_team(const queue& on, const team_plan& plan, int most, std::size_t room);
+/// The threads of a block. Throws if the scratch memory exceeds the limit.
+unsigned fit_team(const queue& on, const team_plan& plan, block_limits limits);
 
-#if defined(__CUDACC__)
-
-template <class Kernel>
-__global__ void team_kernel(index_t first, index_t count, Kernel kernel) {
-  extern __shared__ __align__(scratch_alignment) std::byte team_scratch[];
-  team own{{first + blockIdx.x, count, team_scratch, 0, nullptr}};
-  kernel(own);
-}
+#if defined(FERRY_GPU_BACKEND)
+inline namespace FERRY_COMPILER {
 
 template <class Kernel>
-void run_on_cuda(queue& on, std::string_view label, const team_loop<Kernel>& loop) {
-  const team_shape& shape = loop.plan.shape;
-  const device_scope scope{on.device()};
-  cudaFuncAttributes limits;
-  check_launch(on, label, cudaFuncGetAttributes(&limits, team_kernel<Kernel>));
-
-  int room = limits.maxDynamicSharedSizeBytes;
-  if (shape.scratch_bytes > static_cast<std::size_t>(room)) {
-    // Always raised to the same value, so threads that launch one kernel cannot lower it for each other.
-    const int ordinal = ferry::cuda::ordinal(on.device());
-    check_launch(on, label, cudaDeviceGetAttribute(&room, cudaDevAttrMaxSharedMemoryPerBlockOptin, ordinal));
-    room -= static_cast<int>(limits.sharedSizeBytes);
-    check_launch(on, label,
-                 cudaFuncSetAttribute(team_kernel<Kernel>, cudaFuncAttributeMaxDynamicSharedMemorySize, room));
+struct team_block {
+  FERRY_DEVICE void operator()(std::byte* scratch) const {
+    team own{{first + gpu_thread::block().x, count, scratch, 0, nullptr}};
+    kernel(own);
   }
-  const unsigned members = fit_team(on, loop.plan, limits.maxThreadsPerBlock, static_cast<std::size_t>(room));
 
-  constexpr index_t most_blocks = 0x7fffffff;
+  index_t first, count;
+  Kernel kernel;
+};
+
+template <class Kernel>
+void run_on_gpu(queue& on, std::string_view label, const team_loop<Kernel>& loop) {
+  const team_shape& shape = loop.plan.shape;
+  const unsigned members =
+      fit_team(on, loop.plan, limits_with_scratch<team_block<Kernel>>(on, label, shape.scratch_bytes));
+  const index_t most_blocks = most_blocks_across(on, members);
   for (index_t first = 0; first < shape.count; first += most_blocks) {
     const auto blocks = static_cast<unsigned>(shape.count - first < most_blocks ? shape.count - first : most_blocks);
-    launch_on_cuda(on, label, team_kernel<Kernel>, {blocks, members, shape.scratch_bytes}, first, shape.count,
-                   loop.kernel);
+    launch_with_scratch(on, label, {{blocks}, {members}, shape.scratch_bytes},
+                        team_block<Kernel>{first, shape.count, loop.kernel});
   }
 }
 
+}  // namespace FERRY_COMPILER
 #endif
 
 }  // namespace ferry::detail

@@ -53,9 +53,9 @@ class kernel_body<N, Kernel, Checked, bundle_of<std::index_sequence<I...>, Opera
   static bool run_in_strips([[maybe_unused]] queue& on, [[maybe_unused]] std::string_view label,
                             [[maybe_unused]] const loop_piece& piece, [[maybe_unused]] const bound& placed) {
     std::optional<strip_grid> grid;
-#if defined(__CUDACC__)
+#if defined(FERRY_GPU_BACKEND) && !defined(FERRY_SYCL_COMPILER)
     if constexpr (N > 1 && sizeof...(Operands) <= most_strip_views) {
-      if (on.device().backend() == backend::cuda) grid = grid_for_strips(on.device().compute_units(), N, piece);
+      if (on.device().backend() == this_compiler::target) grid = grid_for_strips(on.device().compute_units(), N, piece);
       const auto launch = [&](const auto& nest) {
         launch_strips<Checked>(on, label, *grid, nest, placed.kernel, placed.operands, piece.views);
       };
