@@ -140,6 +140,18 @@ TEST(a_product, that_fits_starts_on_most_tiles_before_their_old_values_are_there
   EXPECT_THAT(sum.values, is_near(expected));
 }
 
+TEST(a_product, that_is_recorded_keeps_no_memory_of_its_own) {
+  const device on = make_emulated_device();
+  square left{32, 1}, sum{32, 2};
+  flow flow{with_device(on, 5 * 32 * 32 * sizeof(double))};
+  const data<double, 2> a = left.in(flow, "a"), c = sum.in(flow, "c");
+  flow.replay(flow.record([&] {
+    for (int call = 0; call < 10; ++call) blas::gemm(flow, 1.0, a, a, 1.0, c, {.tile = 8});
+  }));
+  flow.wait();
+  EXPECT_EQ(on.statistics().bytes_out, 32 * 32 * sizeof(double));
+}
+
 TEST(a_product, that_is_too_large_writes_each_tile_back_once_and_reads_few_again) {
   constexpr std::size_t tile_bytes = 256 * sizeof(double);
   const device on = make_emulated_device();

@@ -1,6 +1,8 @@
 #include "blas/dense/algorithms.hpp"
 #include "blas/dense/product_order.hpp"
 #include "blas/dense/tiled_matrix.hpp"
+#include "blas/kernels/tile_kernels.hpp"
+#include "flow/replay/recording_state.hpp"
 
 namespace ferry::blas::detail {
 namespace {
@@ -49,20 +51,27 @@ class product {
   /// Tasks go to the tiles of the output, except that a vector is smaller than its matrix.
   [[nodiscard]] const matrix& anchor() const { return call_.what == routine::gemv ? call_.a : call_.c; }
 
+  /// A recording would keep the sums of each of its products.
+  [[nodiscard]] bool pays_to_sum_apart(const product_shape& shape, const leading_order& order) const {
+    return call_.beta != 0.0 && cut_.devices[0] != host() && std::min({shape.rows, shape.columns, shape.depth}) > 2 &&
+           shape.tiles() + order.rows() * order.columns() <= cut_.room &&
+           ferry::detail::recorder_of(*flow_.state()) == nullptr &&
+           std::ranges::all_of(cut_.devices, [&](const device& each) { return can_add_tiles(each, call_.type); });
+  }
+
   /// The link is busiest at the start. So where there is room, the leading tiles are summed apart, and their old values
   /// arrive later.
   void submit_with_lead(const product_shape& shape) const {
     const leading_order order{shape, triangle_of_output(call_)};
-    const bool sums_apart = call_.beta != 0.0 && cut_.devices[0] != host() &&
-                            std::min({shape.rows, shape.columns, shape.depth}) > 2 &&
-                            shape.tiles() + order.rows() * order.columns() <= cut_.room;
+    const bool sums_apart = pays_to_sum_apart(shape, order);
     const tiled_matrix sums{sums_apart
                                 ? created(flow_, call_.type, std::min(order.rows() * cut_.tile, call_.c.rows()),
                                           std::min(order.columns() * cut_.tile, call_.c.columns()), call_.c.order())
                                 : matrix{},
                             cut_.tile};
     const auto step = [&](index_t i, index_t j, index_t k) {
-      sums_apart&& order.leads(i, j) ? add_term(sums(i, j), 0, i, j, k) : add_term(c_(i, j), call_.beta, i, j, k);
+      if (sums_apart && order.leads(i, j)) return add_term(sums(i, j), 0, i, j, k);
+      add_term(c_(i, j), call_.beta, i, j, k);
     };
     order.visit(step, [&](index_t i, index_t j) {
       if (sums_apart) submit_sum(flow_, homes_(i, j), {call_.form(), sums(i, j), {}, c_(i, j)});

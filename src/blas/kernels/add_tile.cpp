@@ -22,9 +22,16 @@ constexpr std::string_view add_tile_text = R"(
   }})";
 
 template <class Real>
+const program& adding_program() {
+  static const auto* const adding = new program{fmt::format(add_tile_text, sizeof(Real) == 4 ? "float" : "double")};
+  return *adding;
+}
+
+bool adds_by_kernel(const device& on) { return on.backend() == backend::cuda || on.backend() == backend::opencl; }
+
+template <class Real>
 void launch_add_tile(queue& on, const kernel_call& call, std::optional<triangle> part) {
-  static const auto* const adding =
-      new kernel{program{fmt::format(add_tile_text, sizeof(Real) == 4 ? "float" : "double")}.kernel("add_tile")};
+  static const auto* const adding = new kernel{adding_program<Real>().kernel("add_tile")};
   const index_t m = call.c.rows, n = call.c.columns;
   const int left_out = !part ? 0 : part == triangle::lower ? 1 : -1;
   launch(on, *adding, grid{m, n}, static_cast<const Real*>(call.a.data), static_cast<Real*>(call.c.data), m, n,
@@ -45,8 +52,7 @@ void add_tile_on_host(const kernel_call& call, std::optional<triangle> part, T b
 
 template <class Real>
 void add_tile_of(queue& on, const kernel_call& call, std::optional<triangle> part) {
-  if (const backend kind = on.device().backend(); kind == backend::cuda || kind == backend::opencl)
-    return launch_add_tile<Real>(on, call, part);
+  if (adds_by_kernel(on.device())) return launch_add_tile<Real>(on, call, part);
   ferry::detail::enqueue_call(on, [call, part] {
     const std::complex<Real> beta{call.beta};
     is_complex(call.type) ? add_tile_on_host(call, part, beta) : add_tile_on_host(call, part, beta.real());
@@ -54,6 +60,15 @@ void add_tile_of(queue& on, const kernel_call& call, std::optional<triangle> par
 }
 
 }  // namespace
+
+bool can_add_tiles(const device& on, precision type) {
+  try {
+    if (adds_by_kernel(on)) (is_single(type) ? adding_program<float>() : adding_program<double>()).build(on);
+    return true;
+  } catch (const error&) {
+    return false;
+  }
+}
 
 void add_tile(queue& on, const kernel_call& call, std::optional<triangle> part) {
   is_single(call.type) ? add_tile_of<float>(on, call, part) : add_tile_of<double>(on, call, part);

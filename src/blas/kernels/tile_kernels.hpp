@@ -45,5 +45,7 @@ const tile_kernels& kernels_for(backend kind);
 
 /// c = a + beta c, in one triangle or in all of c. No BLAS has that.
 void add_tile(queue& on, const kernel_call& call, std::optional<triangle> part);
+/// On CUDA, `add_tile` needs NVRTC and a recent driver.
+bool can_add_tiles(const device& on, precision type);
 
 }  // namespace ferry::blas::detail
