@@ -20,7 +20,7 @@ function(_ferry_find_sycl missing)
   add_library(ferry::sycl_runtime INTERFACE IMPORTED GLOBAL)
   target_link_libraries(ferry::sycl_runtime INTERFACE ${FERRY_SYCL_LIBRARY})
   # Last, since the prefix may have its own copies of other libraries' headers.
-  target_compile_options(ferry::sycl_runtime INTERFACE -idirafter${root}/include)
+  target_compile_options(ferry::sycl_runtime INTERFACE $<$<COMPILE_LANGUAGE:CXX>:-idirafter${root}/include>)
   # By default DPC++ reorders arithmetic, takes indices for 32 bits, and builds all kernels when one is first used.
   _ferry_set_kernel_command(SYCL ${FERRY_SYCL_COMPILER} -fsycl -fp-model=precise -fno-sycl-id-queries-fit-in-int
     -fsycl-device-code-split=per_kernel -no-intel-lib)

@@ -79,6 +79,7 @@ endfunction()
 
 function(_ferry_build_with_swapped_compiler kind target)
   set_property(SOURCE ${ARGN} TARGET_DIRECTORY ${target} APPEND PROPERTY COMPILE_DEFINITIONS FERRY_BUILD_AS_${kind})
+  set_source_files_properties(${ARGN} TARGET_DIRECTORY ${target} PROPERTIES CXX_SCAN_FOR_MODULES OFF)
   get_property(launcher TARGET ${target} PROPERTY CXX_COMPILER_LAUNCHER)
   if(NOT kind IN_LIST launcher)
     get_property(folder GLOBAL PROPERTY FERRY_CMAKE_FOLDER)

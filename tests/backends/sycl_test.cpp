@@ -111,10 +111,11 @@ TEST(sycl_backend, does_not_take_an_event_behind_a_host_call_for_done) {
 
 TEST(sycl_backend, tells_apart_the_kernels_of_two_files_that_have_one_name) {
   queue on{sycl_device()};
-  const array<int> numbers("numbers", on.device(), {2});
+  const array<int> numbers("numbers", on.device(), {3});
   store(on, numbers.view().slice({0, 1}));
-  store_two(on, numbers.view().slice({1, 2}));
-  EXPECT_THAT(values_of(numbers), ElementsAre(1, 2));
+  store_from_twin<2>(on, numbers.view().slice({1, 2}));
+  store_from_twin<3>(on, numbers.view().slice({2, 3}));
+  EXPECT_THAT(values_of(numbers), ElementsAre(1, 2, 3));
 }
 
 TEST(sycl_backend, leaves_memory_that_the_program_pins_ordinary) {

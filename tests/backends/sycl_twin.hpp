@@ -5,6 +5,11 @@
 
 namespace ferry::test {
 
-void store_two(queue& on, view<int> to);
+template <int Value>
+void store_from_twin(queue& on, view<int> to);
+template <>
+void store_from_twin<2>(queue& on, view<int> to);
+template <>
+void store_from_twin<3>(queue& on, view<int> to);
 
 }  // namespace ferry::test

@@ -155,6 +155,29 @@ TEST_F(sycl_accessors, in_a_host_task_receive_into_it_and_keep_the_rest) {
   EXPECT_EQ(contents(), expected);
 }
 
+TEST_F(sycl_accessors, in_a_host_task_take_several_operations_on_other_elements_at_once) {
+  MPI_Datatype last = MPI_DATATYPE_NULL;
+  const int position = 11;
+  MPI_Type_create_indexed_block(1, 1, &position, MPI_INT64_T, &last);
+  MPI_Type_commit(&last);
+  numbers echo(1);
+  in_host_task({3, 4}, {0, 0}, ::sycl::read_write, [&](const auto& accessor, const auto& handle) {
+    using views::with_count, views::with_type;
+    auto named = accessor | views::sycl(handle);
+    auto first = mpi::irecv(named | with_count(1), previous, 1, comm);
+    auto second = mpi::irecv(accessor | views::sycl(handle) | with_type(last) | with_count(1), previous, 2, comm);
+    mpi::send(numbers{9}, next, 2, comm);
+    second.wait();
+    mpi::sendrecv(named | with_type(last) | with_count(1), next, 3, echo, previous, 3, comm);
+    mpi::send(numbers{7}, next, 1, comm);
+    first.wait();
+  });
+  MPI_Type_free(&last);
+  EXPECT_THAT(echo, ElementsAre(9));
+  EXPECT_EQ(contents().front(), 7);
+  EXPECT_EQ(contents().back(), 9);
+}
+
 TEST_F(sycl_accessors, in_a_host_task_take_collective_operations_in_place) {
   in_host_task({3, 4}, {0, 0}, ::sycl::read_write, [&](const auto& accessor, const auto& handle) {
     mpi::allreduce(mpi::in_place, accessor | views::sycl(handle), minimum, comm);

@@ -7,6 +7,10 @@
 const char* kernel_compiler() {
 #if defined(__CUDACC__)
   return "nvcc";
+#elif defined(__HIP__)
+  return "hip";
+#elif defined(SYCL_LANGUAGE_VERSION)
+  return "sycl";
 #else
   return "host";
 #endif

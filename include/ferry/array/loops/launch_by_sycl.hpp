@@ -50,9 +50,13 @@ constexpr std::uint64_t hash_of(std::string_view text) {
   return hash;
 }
 
+#if !defined(FERRY_OBJECT_FILE)  // which ferry_kernel_sources defines, since one source may be built twice
+#define FERRY_OBJECT_FILE __BASE_FILE__
+#endif
+
 /// DPC++ finds a kernel by its name alone, which is the same for the lambdas of two files' private functions of one
 /// name. As a template argument, this becomes part of that name.
-using this_file = std::integral_constant<std::uint64_t, hash_of(__BASE_FILE__)>;
+using this_file = std::integral_constant<std::uint64_t, hash_of(FERRY_OBJECT_FILE)>;
 
 inline ::sycl::nd_range<3> range_of(const grid_shape& shape) {
   const ::sycl::range<3> threads{shape.threads.z, shape.threads.y, shape.threads.x};

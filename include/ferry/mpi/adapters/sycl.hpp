@@ -3,7 +3,9 @@
 
 #include <CL/cl.h>
 
+#include <algorithm>
 #include <array>
+#include <cstddef>
 #include <span>
 #include <string>
 #include <type_traits>
@@ -126,23 +128,42 @@ class in_a_host_task : public accessor_buffer<Accessor> {
   void describe(operand& to) const {
     const accessed_part part{this->contents()};
     const bool is_staged = handle_.get_backend() == ::sycl::backend::opencl;
-    writes_back_ = is_staged && to.used_as == role::receive;
-    // Also for a receive, which may leave some elements as they are.
-    if (is_staged) stage(role::send);
+    writes_back_ |= is_staged && to.used_as == role::receive;
+    if (is_staged) reconcile();
     const view<element_type, 3> elements =
         is_staged ? view<element_type, 3>{staged_.data(), part.extents} : part.in(native_pointer());
     detail::describe(elements, to);
   }
   void finish(const block_layout& /*received*/) const {
-    if (writes_back_) stage(role::receive);
+    if (writes_back_) reconcile();
   }
 
  private:
-  void stage(role towards) const {
+  /// Other operations may be receiving into other elements, here or in the buffer. So each side gets only the bytes
+  /// that the other has changed.
+  void reconcile() const {
     staged_.resize(this->contents().size());
-    if (staged_.empty()) return;
+    const std::span staged = std::as_writable_bytes(std::span{staged_});
+    std::vector<std::byte> in_buffer(staged.size());
+    copy(in_buffer, role::send);
+    bool has_received = false;
+    if (last_agreed_.empty()) std::ranges::copy(in_buffer, staged.begin());
+    for (std::size_t i = 0; i < last_agreed_.size(); ++i) {
+      if (const std::byte own = staged[i]; own != last_agreed_[i]) {
+        in_buffer[i] = own;
+        has_received = true;
+      } else if (in_buffer[i] != own) {
+        staged[i] = in_buffer[i];
+      }
+    }
+    if (has_received) copy(in_buffer, role::receive);
+    last_agreed_ = std::move(in_buffer);
+  }
+
+  void copy(std::span<std::byte> packed, role towards) const {
+    if (packed.empty()) return;
     copy_part(handle_, handle_.get_native_mem<::sycl::backend::opencl>(this->contents()).at(0),
-              accessed_part{this->contents()}, sizeof(element_type), staged_.data(), towards);
+              accessed_part{this->contents()}, sizeof(element_type), packed.data(), towards);
   }
 
   [[nodiscard]] element_type* native_pointer() const {
@@ -158,6 +179,7 @@ class in_a_host_task : public accessor_buffer<Accessor> {
 
   ::sycl::interop_handle handle_;
   mutable std::vector<std::remove_const_t<element_type>> staged_;
+  mutable std::vector<std::byte> last_agreed_;
   mutable bool writes_back_ = false;
 };
 
