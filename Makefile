@@ -11,8 +11,10 @@ CTEST_ARGS ?=
 SOLVE_ARGS ?=
 # The benchmarks to run, as in "gpu_*"; all by default.
 BENCHMARKS ?=
+# By default, the one that `make test-julia` installs.
+JULIA ?= $(wildcard $(CURDIR)/.cache/julia/bin/julia)
 
-export JOBS
+export JOBS JULIA
 # Presets then share the objects that they build alike.
 export CCACHE_BASEDIR ?= $(CURDIR)
 ifneq ($(shell command -v ninja),)
@@ -30,7 +32,7 @@ space := $(subst ,, )
 configure = cmake --preset $(PRESET) -B '$(BUILD)' $(CMAKE_ARGS)
 compile = cmake --build '$(BUILD)' --parallel $(JOBS)
 
-.PHONY: all demo test test-hip test-sycl benchmarks bench lint format clean
+.PHONY: all demo test test-hip test-sycl test-julia benchmarks bench lint format clean
 .NOTPARALLEL:
 
 all:
@@ -60,6 +62,12 @@ test-hip:
 test-sycl:
 	@scripts/setup sycl
 	$(MAKE) test PRESET=sycl PROGRAMS='$(conformance) mpi_sycl sycl' CTEST_ARGS='-R sycl $(CTEST_ARGS)'
+
+test-julia:
+	@scripts/setup julia
+	$(configure)
+	$(compile) --target ferry_c
+	scripts/test-julia '$(BUILD)'
 
 benchmarks:
 	@scripts/setup bench

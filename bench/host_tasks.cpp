@@ -2,8 +2,6 @@
 #include <fmt/core.h>
 #include <unistd.h>
 
-#include <array>
-#include <cstdio>
 #include <filesystem>
 #include <fstream>
 #include <optional>
@@ -68,19 +66,11 @@ struct peer {
   std::string program;
   std::string environment = {};
 
-  [[nodiscard]] std::filesystem::path path() const {
-    return std::filesystem::read_symlink("/proc/self/exe").parent_path() / program;
-  }
-
   [[nodiscard]] double nanoseconds_per_task(pattern kind) const {
     constexpr std::size_t tasks = tasks_per_run / 4;
-    const std::string command = fmt::format("{} '{}' {} {} {}", environment, path().string(), name_of(kind), tasks,
-                                            host_topology().usable_cores);
-    std::FILE* output = popen(command.c_str(), "r");  // NOLINT(bugprone-command-processor)
-    std::array<char, 64> line{};
-    const bool printed = output != nullptr && std::fgets(line.data(), line.size(), output) != nullptr;
-    require(output != nullptr && pclose(output) == 0 && printed, name);
-    return std::stod(line.data()) / tasks * 1e9;
+    const std::string command = fmt::format("{} '{}' {} {} {}", environment, sibling(program).string(), name_of(kind),
+                                            tasks, host_topology().usable_cores);
+    return printed_by(command) / tasks * 1e9;
   }
 };
 
@@ -93,7 +83,7 @@ void compare_with_peers(pattern kind) {
                           {"StarPU", "peer_starpu", "STARPU_SILENT=1"},
                           {"Taskflow", "peer_taskflow"}};
   std::erase_if(peers, [](const peer& each) {
-    const bool missing = !std::filesystem::exists(each.path());
+    const bool missing = !std::filesystem::exists(sibling(each.program));
     if (missing && each.environment.find("OMP") == std::string::npos) fmt::print("({} is not built)\n", each.name);
     return missing;
   });

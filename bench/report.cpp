@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
 #include <cstdio>
 #include <cstdlib>
 #include <fstream>
@@ -36,6 +37,18 @@ std::string host_hardware() {
 
 void require(bool right, const std::string& what) {
   if (!right) throw std::runtime_error{"wrong result: " + what};
+}
+
+std::filesystem::path sibling(const std::string& name) {
+  return std::filesystem::read_symlink("/proc/self/exe").parent_path() / name;
+}
+
+double printed_by(const std::string& command) {
+  std::FILE* output = popen(command.c_str(), "r");  // NOLINT(bugprone-command-processor)
+  std::array<char, 64> line{};
+  const bool printed = output != nullptr && std::fgets(line.data(), line.size(), output) != nullptr;
+  require(output != nullptr && pclose(output) == 0 && printed, command);
+  return std::stod(line.data());
 }
 
 int run(int argc, char** argv, const std::function<void(std::span<const long>)>& benchmark) {

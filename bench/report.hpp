@@ -2,6 +2,7 @@
 #pragma once
 
 #include <chrono>
+#include <filesystem>
 #include <functional>
 #include <span>
 #include <string>
@@ -25,6 +26,11 @@ std::string host_hardware();
 
 /// Throws unless a result that was computed is right.
 void require(bool right, const std::string& what);
+
+/// A file by its path from the folder of this program.
+std::filesystem::path sibling(const std::string& name);
+/// The number that a shell command prints. Throws if it fails.
+double printed_by(const std::string& command);
 
 /// A benchmark's main. It gets its arguments as numbers.
 int run(int argc, char** argv, const std::function<void(std::span<const long>)>& benchmark);

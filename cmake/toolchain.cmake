@@ -1,6 +1,8 @@
 # Settings for everything that is built in Ferry's folders. None of them reaches a project that includes Ferry.
 include(CheckLinkerFlag)
 
+set(CMAKE_C_STANDARD 11)
+set(CMAKE_C_EXTENSIONS OFF)
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)

@@ -51,6 +51,18 @@ if(FERRY_HAS_BLAS)
   ferry_add_example(nas_cg LIBRARIES ferry::blas)
 endif()
 
+if(FERRY_HAS_C)
+  add_executable(example_from_c from_c.c)
+  ferry_own_target(example_from_c)
+  target_link_libraries(example_from_c PRIVATE ferry::c)
+  ferry_add_fortran_program(example_from_fortran from_fortran.f90 $<TARGET_FILE:ferry_c> -Wl,-rpath,$ORIGIN/../lib)
+  add_dependencies(examples_test example_from_c example_from_fortran_program)
+  foreach(name from_c from_fortran)
+    add_test(NAME example.${name}/emulated COMMAND ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/example_${name})
+    set_tests_properties(example.${name}/emulated PROPERTIES TIMEOUT 120 ENVIRONMENT FERRY_DEVICES=emulated:0)
+  endforeach()
+endif()
+
 ferry_add_example(heat KERNELS)
 ferry_add_example(split_loops KERNELS)
 

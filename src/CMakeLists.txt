@@ -16,4 +16,4 @@ if(FERRY_SANITIZE)
   target_link_options(ferry INTERFACE "$<HOST_LINK:${ferry_sanitizer_flags}>")
 endif()
 
-ferry_add_folders(core device backends array mpi flow cluster blas dropin command)
+ferry_add_folders(core device backends array mpi flow cluster blas dropin c openmp command)

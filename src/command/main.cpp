@@ -33,19 +33,32 @@ CLI::App* add_info(CLI::App& app, info_options& options) {
 
 /// Only for its help and its mistakes: CLI11 would take some of a program's arguments apart.
 void add_run(CLI::App& app) {
-  CLI::App& command = *app.add_subcommand("run", "Run a program with its large BLAS calls on the devices");
+  CLI::App& command =
+      *app.add_subcommand("run", "Run a program with its large BLAS calls on the devices, or its OpenMP on Ferry");
+  command.add_flag("--openmp")->description("Take over GCC's OpenMP runtime instead of the BLAS");
+  command.add_flag("--blas")->description("With --openmp, take over the BLAS too");
   command.add_option("PROGRAM", "The program and its arguments, after --")->required();
   command.footer(
       "FERRY_BLAS_THRESHOLD and FERRY_BLAS_TILE override the cost model, and FERRY_STATS=1 shows what the devices "
       "did.");
 }
 
-/// The program and arguments of `ferry run`, if that is the command.
-std::vector<std::string> program_to_run(std::span<const char* const> words) {
+/// It has no words unless the command is `ferry run`, and makes sense.
+run_arguments program_to_run(std::span<const char* const> words) {
   if (words.size() < 3 || std::string_view{words[1]} != "run") return {};
-  if (std::string_view{words[2]} == "--") return {words.begin() + 3, words.end()};
-  if (words[2][0] == '-') return {};
-  return {words.begin() + 2, words.end()};
+  run_arguments found;
+  auto next = words.begin() + 2;
+  for (; next != words.end() && **next == '-'; ++next) {
+    const std::string_view flag = *next;
+    if (flag == "--") {
+      ++next;
+      break;
+    }
+    if (flag != "--openmp" && flag != "--blas") return {};
+    (flag == "--blas" ? found.blas : found.openmp) = true;
+  }
+  found.words.assign(next, words.end());
+  return found;
 }
 
 void prepare_process() {
@@ -60,7 +73,7 @@ void prepare_process() {
 
 int run(int argc, const char* const* argv, launch& processes) {
   // That program gets the signals and streams that this one was given.
-  if (const auto words = program_to_run({argv, argv + argc}); !words.empty()) return run_with_dropin(words);
+  if (const auto given = program_to_run({argv, argv + argc}); !given.words.empty()) return run_program(given);
   prepare_process();
 
   CLI::App app("Ferry runs tasks on CPU cores and GPUs.", "ferry");

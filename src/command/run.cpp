@@ -20,12 +20,13 @@ namespace {
 
 // NOLINTBEGIN(concurrency-mt-unsafe): no other thread looks at the environment
 
-std::filesystem::path dropin_path() {
+std::filesystem::path own_library(std::string_view name, std::string_view what, std::string_view needs) {
   Dl_info library{};
   ::dladdr(reinterpret_cast<void*>(&detail::current_configuration), &library);
-  std::filesystem::path path = std::filesystem::canonical(library.dli_fname).replace_filename(FERRY_DROPIN_NAME);
+  std::filesystem::path path = std::filesystem::canonical(library.dli_fname)
+                                   .replace_filename(fmt::format("libferry_{}{}", name, FERRY_LIBRARY_SUFFIX));
   if (!std::filesystem::exists(path))
-    detail::fail("this build of Ferry has no drop-in ({} does not exist); it needs OpenBLAS", path.string());
+    detail::fail("this build of Ferry has no {} ({} does not exist); it needs {}", what, path.string(), needs);
   return path;
 }
 
@@ -71,11 +72,22 @@ bool is_linked_statically(const std::filesystem::path& program) {
 
 }  // namespace
 
-int run_with_dropin(const std::vector<std::string>& words) {
+int run_program(const run_arguments& given) {
   (void)detail::current_configuration();  // a bad setting is best told now
-  preload(dropin_path());
-  if (is_linked_statically(find_program(words[0])))
-    print_aside(fmt::format("ferry: {} is linked statically, so its BLAS calls stay on the host\n", words[0]));
+  const std::vector<std::string>& words = given.words;
+  const bool is_static = is_linked_statically(find_program(words[0]));
+  if (given.openmp) {
+    if (is_static) detail::fail("{} is linked statically, so its OpenMP cannot be taken over", words[0]);
+    preload(own_library("openmp", "OpenMP runtime", "GCC's"));
+    // GCC's runtime is still loaded, and would bind the first thread, and so all others, to one place.
+    for (const char* each : {"OMP_PROC_BIND", "OMP_PLACES", "GOMP_CPU_AFFINITY"})
+      ::unsetenv(each);  // NOLINT(concurrency-mt-unsafe)
+  }
+  if (given.blas || !given.openmp) {
+    preload(own_library("dropin", "drop-in", "OpenBLAS"));
+    if (is_static)
+      print_aside(fmt::format("ferry: {} is linked statically, so its BLAS calls stay on the host\n", words[0]));
+  }
 
   std::vector<std::string> own = words;
   std::vector<char*> pointers(own.size() + 1);

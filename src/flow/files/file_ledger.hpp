@@ -12,9 +12,12 @@ namespace ferry::detail {
 class flow_state;
 class planner;
 
-/// A file's ledger is data without memory, with one element for each byte that the file could have. Tasks that move
-/// those bytes also access the ledger, and so are ordered, and pass on failure, exactly as they would in an array.
-/// These are the ledgers of one flow, for whoever has its turn. Open files own them.
+/// A ledger is data without memory, with one element for each byte that a file could have. Tasks that move those bytes
+/// also access the ledger, and so are ordered, and pass on failure, exactly as they would in an array.
+std::shared_ptr<data_owner> make_ledger(const std::string& name, const std::shared_ptr<flow_state>& flow,
+                                        planner& plans);
+
+/// The ledgers of one flow's files, for whoever has its turn. Open files own them.
 class file_ledgers {
  public:
   /// Makes it if the file has none, whatever path or handle it has been reached by.

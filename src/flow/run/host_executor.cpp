@@ -147,6 +147,25 @@ void host_executor::work(worker& self) {
   }
 }
 
+host_executor::guest::guest(host_executor& of, std::size_t number)
+    : self_(*of.workers_[number]), outer_(std::exchange(this_worker_, &self_)) {}
+
+host_executor::guest::~guest() { this_worker_ = outer_; }
+
+void host_executor::guest::run(operation& ready) {
+  self_.owner.carry_out(self_, self_.owner.graph_, {nullptr, &ready});
+}
+
+void host_executor::guest::work_until(const idle_workers::condition& met) {
+  host_executor& owner = self_.owner;
+  const auto take = [&] { return owner.children_.take_any(self_.number); };
+  while (!met()) {
+    ready_task child = take();
+    if (!child) child = owner.idle_.wait_for(take, met);
+    if (child) owner.run_child(child);
+  }
+}
+
 void host_executor::run_child(const ready_task& child) {
   graph& of = child.siblings->children();
   carry_out(*this_worker_, of, child);

@@ -21,7 +21,27 @@ namespace ferry::detail {
 /// Runs host tasks on workers that steal from each other. The workers start with the first task, and inherit the
 /// submitter's affinity mask.
 class host_executor final : public executor {
+  struct worker;
+
  public:
+  /// Makes the calling thread one of the workers while it lives. That is for an executor which is never prepared, and
+  /// so starts no threads. Its guests run the tasks that they are handed, and those tasks' children.
+  class guest {
+   public:
+    guest(host_executor& of, std::size_t number);
+    guest(const guest&) = delete;
+    guest& operator=(const guest&) = delete;
+    ~guest();
+
+    void run(operation& ready);
+    /// Runs what is ready meanwhile. Whoever makes the condition true must then call wake_guests.
+    void work_until(const idle_workers::condition& met);
+
+   private:
+    worker& self_;
+    worker* outer_;
+  };
+
   host_executor(graph& tasks, int workers);
   /// No operation may be unfinished.
   ~host_executor() override;
@@ -36,10 +56,11 @@ class host_executor final : public executor {
   void rest() { thread_limit_.reset(); }
   /// Whether its tasks keep all cores of this rank busy. For any thread.
   [[nodiscard]] bool fills_cores() const { return has_started_ && idle_.busy() * library_threads_ >= cores_; }
+  [[nodiscard]] bool has_idle_workers() const { return idle_.busy() < std::ssize(workers_); }
+  void wake_guests() { idle_.wake_all(); }
 
  private:
   friend running_task;
-  struct worker;
   static constexpr std::int64_t no_priority = std::numeric_limits<std::int64_t>::min();
 
   /// Starts the workers that are missing, and makes room for all operations that can be ready.

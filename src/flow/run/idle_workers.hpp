@@ -14,6 +14,8 @@ namespace ferry::detail {
 /// pace that lets work pile up in the submitter's cache, and another looks in between naps instead of being woken.
 class idle_workers {
  public:
+  using condition = std::function<bool()>;
+
   /// `has_work` must be sequentially consistent with whatever adds work.
   idle_workers(int workers, std::function<bool()> has_work) : workers_(workers), has_work_(std::move(has_work)) {}
 
@@ -26,11 +28,12 @@ class idle_workers {
     if (are_short != tasks_are_short()) short_tasks_.store(are_short, std::memory_order_relaxed);
   }
 
-  /// Returns the first result of `take()` that converts to true, or an empty one after stop().
+  /// Returns the first result of `take()` that converts to true, or an empty one after stop() or once `met` holds.
   template <class Take>
-  auto wait_for(Take take) -> decltype(take()) {
-    for (searching_.fetch_add(1); search();) {
-      if (auto found = take()) {
+  auto wait_for(Take take, const condition& met = {}) -> decltype(take()) {
+    for (searching_.fetch_add(1); search(met);) {
+      const bool is_over = met && met();
+      if (auto found = is_over ? decltype(take()){} : take(); found || is_over) {
         if (searching_.fetch_sub(1) == 1 && has_work_()) announce();
         return found;
       }
@@ -41,14 +44,16 @@ class idle_workers {
   /// How many workers are not idle, give or take those that are changing.
   [[nodiscard]] int busy() const { return workers_ - searching_.load() - parked_.load(); }
 
+  /// Call after making such a condition true, in a sequentially consistent way.
+  void wake_all();
   void stop();
 
  private:
   [[nodiscard]] bool tasks_are_short() const { return short_tasks_.load(std::memory_order_relaxed); }
   /// Spins and then parks until there seems to be work. False after stop().
-  bool search();
-  bool spin();
-  void park();
+  bool search(const condition& met);
+  bool spin(const condition& met);
+  void park(const condition& met);
   void wake_one();
 
   const int workers_;

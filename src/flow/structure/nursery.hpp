@@ -6,6 +6,7 @@
 #include <mutex>
 #include <vector>
 
+#include "core/spin.hpp"
 #include "flow/graph/operation.hpp"
 
 namespace ferry::detail {
@@ -42,7 +43,7 @@ class nursery {
 
   /// The families whose parents are on one worker's stack. Each descends from those before it.
   struct alignas(cache_line) shelf {
-    std::mutex mutex;  ///< also guards their ready tasks
+    brief_mutex mutex;  ///< also guards their ready tasks
     std::vector<family*> families;
     std::atomic<std::size_t> ready = 0;
   };

@@ -1,0 +1,26 @@
+# The programs know nothing of Ferry. A sanitized library cannot be loaded into them, and only GCC makes GCC's calls.
+if(NOT TARGET ferry_command OR FERRY_SANITIZE OR NOT CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
+  return()
+endif()
+add_custom_target(openmp_test DEPENDS ferry_command)
+
+function(ferry_add_openmp_program name source)
+  add_executable(openmp_${name} ${source})
+  ferry_own_target(openmp_${name})
+  target_compile_options(openmp_${name} PRIVATE -fopenmp -O1)
+  target_link_options(openmp_${name} PRIVATE -fopenmp)
+  add_dependencies(openmp_test openmp_${name})
+endfunction()
+
+ferry_add_openmp_program(regions regions.c)
+ferry_add_openmp_program(tasks tasks.cpp)
+ferry_add_openmp_program(refused_at_start refused_at_start.c)
+ferry_add_openmp_program(refused_later refused_later.c)
+ferry_add_fortran_program(openmp_fortran fortran.f90 -fopenmp)
+add_dependencies(openmp_test openmp_fortran_program)
+
+foreach(case same/regions same/tasks same/fortran settings refusals trace)
+  string(REPLACE / ";" words ${case})
+  add_test(NAME openmp.${case} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/run ${CMAKE_RUNTIME_OUTPUT_DIRECTORY} ${words})
+  set_tests_properties(openmp.${case} PROPERTIES TIMEOUT 120 LABELS openmp)
+endforeach()
