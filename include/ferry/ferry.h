@@ -2,7 +2,7 @@
 //
 // A call that can fail returns a status, leaves its results untouched unless that is FERRY_OK, and lets no exception
 // out. Handles are opaque pointers. A null one is an error, except that destroying it does nothing. Indices count from
-// 0, and ranges are half-open. A struct's members that are left 0 select the defaults.
+// 0, and ranges are half-open. In options, tasks and loops, a member that is left 0 selects the default.
 #pragma once
 
 #include <stddef.h>

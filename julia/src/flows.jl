@@ -9,7 +9,7 @@ Runs tasks as if one by one. The second form closes the flow after `f(flow)`.
 struct Flow
     handle::Handle
     devices::Vector{Device}
-    adopted::IdDict{Array,Handle}  # from an array's first use to the next wait
+    adopted::Dict{Tuple{Ptr,DataType,Dims},Handle}  # from an array's first use to the next wait
     lock::ReentrantLock
 end
 
@@ -27,16 +27,19 @@ function Flow(; devices::AbstractVector=Ferry.devices(), device_memory::Integer=
     make() = GC.@preserve named @produced ferry_flow_create(options::Ref{CFlowOptions})::Address
     handle = owned(make, flow -> @checked(ferry_flow_destroy(flow::Address)); works=true)
     @checked ferry_set_tile(handle::Address, tile::Int64)
-    return Flow(handle, filter(!=(host()), named), IdDict(), ReentrantLock())
+    return Flow(handle, filter(!=(host()), named), Dict(), ReentrantLock())
 end
 
 function Flow(use::Function; options...)
     flow = Flow(; options...)
-    try
-        return use(flow)
-    finally
-        close(flow)
+    result = try
+        use(flow)
+    catch
+        give_arrays_back(() -> free_or_warn(flow.handle), flow)
+        rethrow()
     end
+    close(flow)
+    return result
 end
 
 function refuse_within_tasks()::Nothing
@@ -113,7 +116,7 @@ free!(data::Data)::Nothing = data.whole isa Handle ? free!(data.whole) : nothing
 function handle_of_whole(data::Data)::Handle
     data.whole isa Handle && return data.whole
     flow, array = data.flow, data.whole
-    return get!(flow.adopted, array) do
+    return get!(flow.adopted, (pointer(array), eltype(array), size(array))) do
         memory, address = CView(array), Base.unsafe_convert(Address, flow.handle)
         make() = @produced ferry_adopt(address::Address, data.name::Cstring, memory::Ref{CView}, releaser()::Address,
                                        context_for(memory_of(array))::Address)::Address

@@ -26,6 +26,10 @@ function (on)
         submit!(all -> all[3] = all[1] + (all isa StridedMatrix), flow, commutes(values))
         wait(flow)
         @test values == [5 0 0 9; 1 2 3 9; 6 0 0 9]
+        foreach(part -> submit!(x -> x .= 1, flow, writes(view(values, part))), (1:4, 5:12))
+        wait(flow)
+        @test values == ones(3, 4)
+        @test_throws "drops a dimension" cholesky!(adopt(flow, view(ones(2, 2, 2), :, :, 1)))
         @test_throws "unit range" submit!(identity, flow, reads(view(values, 1:2:3, :)))
     end
 

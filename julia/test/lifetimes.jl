@@ -10,6 +10,8 @@
     submit!(x -> x .= 2, flow, updates(x))
     close(flow)
     @test x == [2]
+    fail_twice(flow) = (submit!(() -> error("later"), flow); throw(KeyError(1)))
+    @test_logs (:warn,) @test_throws KeyError Flow(fail_twice)
 end
 
 @testset "freeing twice is harmless, and using what is freed throws" begin

@@ -1,4 +1,6 @@
 // Devices, queues, events, memory and copies from C.
+#include <algorithm>
+
 #include <ferry/array/deep_copy.hpp>
 #include <ferry/device/copy.hpp>
 #include <ferry/device/memory.hpp>
@@ -22,6 +24,9 @@ const event& event_of(ferry_event handle) { return required(handle, "the event")
 void copy_views(queue* on, const ferry_view* to, const ferry_view* from) {
   const detail::labelled_view destination{erase(to, "the destination"), {}}, source{erase(from, "the source"), {}};
   require_same_type(*to, from->element_size, from->number);
+  const bool is_empty = std::count(from->extents, from->extents + from->rank, 0) != 0;
+  for (int d = 0; d < from->rank && !is_empty; ++d)
+    if (from->extents[d] > 1 && from->strides[d] == 0) fail("the source has no stride in dimension {}", d);
   detail::copy_elements(on, destination, source);
 }
 

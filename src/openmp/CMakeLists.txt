@@ -14,8 +14,8 @@ _Noreturn void ferry_refuse_symbol(const char* symbol);
 ]] @ONLY)
 
 add_library(ferry_openmp SHARED
-  children.cpp controls.cpp crew.cpp library_entries.cpp refusal.cpp region_entries.cpp task.cpp task_entries.cpp
-  team.cpp ${CMAKE_CURRENT_BINARY_DIR}/stubs.c)
+  children.cpp controls.cpp crew.cpp library_entries.cpp refusal.cpp region_entries.cpp stacks.cpp task.cpp
+  task_entries.cpp team.cpp ${CMAKE_CURRENT_BINARY_DIR}/stubs.c)
 ferry_own_target(ferry_openmp)
 target_link_libraries(ferry_openmp PRIVATE ferry::ferry fmt::fmt Threads::Threads ${CMAKE_DL_LIBS})
 # It is always preloaded.

@@ -37,7 +37,8 @@ bool read_number(std::string_view text, int least, int& to) {
 }
 
 bool read_schedule(std::string_view text, controls& to) {
-  text.remove_prefix(text.find(':') + 1);  // every schedule here is monotonic
+  const bool says_monotonic = text.starts_with("monotonic:") || text.starts_with("static");
+  text.remove_prefix(text.find(':') + 1);
   const std::size_t comma = text.find(',');
   constexpr std::string_view names[] = {"static", "dynamic", "guided", "auto"};
   const auto* const name = std::ranges::find(names, text.substr(0, comma));
@@ -46,6 +47,7 @@ bool read_schedule(std::string_view text, controls& to) {
     return false;
   to.kind = static_cast<schedule>(name - names + 1);
   to.chunk = chunk;
+  to.says_monotonic = says_monotonic;
   return true;
 }
 
@@ -64,8 +66,13 @@ environment read_environment() {
   controls& initial = found.initial;
   int levels = 1;
   read_variable("OMP_NUM_THREADS", [&](std::string_view list) {
-    if (list.find(',') != std::string_view::npos) levels = SHRT_MAX;
-    return read_number(list.substr(0, list.find(',')), 1, initial.threads);
+    std::vector<int> numbers;
+    for (std::size_t first = 0; first <= list.size(); first = std::min(list.find(',', first), list.size()) + 1)
+      if (!read_number(list.substr(first, list.find(',', first) - first), 1, numbers.emplace_back())) return false;
+    if (numbers.size() > 1) levels = SHRT_MAX;
+    initial.threads = numbers[0];
+    found.threads_by_level = std::move(numbers);
+    return true;
   });
   read_variable("OMP_NESTED", [&](std::string_view on) {
     levels = on == "true" ? SHRT_MAX : 1;
@@ -86,8 +93,8 @@ environment read_environment() {
 }  // namespace
 
 const environment& environment::get() {
-  static const environment only = or_give_up(read_environment);
-  return only;
+  static const auto* const only = or_give_up([] { return new environment{read_environment()}; });
+  return *only;
 }
 
 }  // namespace ferry::openmp

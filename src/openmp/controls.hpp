@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <vector>
 
 namespace ferry::openmp {
 
@@ -15,6 +16,7 @@ struct controls {
   schedule kind;
   short most_active_levels;
   bool may_adjust_threads;
+  bool says_monotonic = false;  ///< every schedule here is, but the program may ask what it has set
 };
 
 struct environment {
@@ -26,6 +28,7 @@ struct environment {
   int highest_priority;
   std::size_t stack_size;  ///< 0 for the system's default
   bool checks;             ///< FERRY_CHECK
+  std::vector<int> threads_by_level = {};
 };
 
 }  // namespace ferry::openmp

@@ -90,18 +90,28 @@ FERRY_WITH_NUMBER(int, get_ancestor_thread_num) {
 FERRY_WITH_NUMBER(int, get_team_size) { return ancestor_at(number) != nullptr ? ancestor_at(number)->of.size : -1; }
 
 void omp_set_schedule(int kind, int chunk) {
-  const auto wanted = static_cast<schedule>(kind & INT_MAX);  // the top bit asks for monotonic, which all are
+  const auto wanted = static_cast<schedule>(kind & INT_MAX);
   if (wanted < schedule::fixed || wanted > schedule::automatic) return;
   own_settings().kind = wanted;
+  own_settings().says_monotonic = kind < 0;
   if (wanted != schedule::automatic) own_settings().chunk = std::max(chunk, wanted == schedule::fixed ? 0 : 1);
 }
 void omp_set_schedule_(const int* kind, const int* chunk) { omp_set_schedule(*kind, *chunk); }
+void omp_set_schedule_8_(const int* kind, const std::int64_t* chunk) { omp_set_schedule(*kind, narrowed(*chunk)); }
 
 void omp_get_schedule(int* kind, int* chunk) {
-  *kind = static_cast<int>(own_settings().kind);
+  *kind = static_cast<int>(own_settings().kind) | (own_settings().says_monotonic ? INT_MIN : 0);
   *chunk = own_settings().chunk;
 }
-void omp_get_schedule_(int* kind, int* chunk) { omp_get_schedule(kind, chunk); }
+void omp_get_schedule_(int* kind, int* chunk) {
+  *kind = static_cast<int>(own_settings().kind);  // as by GCC, without the bit for monotonic
+  *chunk = own_settings().chunk;
+}
+void omp_get_schedule_8_(int* kind, std::int64_t* chunk) {
+  int narrow = 0;
+  omp_get_schedule_(kind, &narrow);
+  *chunk = narrow;
+}
 
 FERRY_WITH_LOCK(void, init) { new (lock) lock_word; }
 FERRY_WITH_LOCK(void, destroy) { lock->~lock_word(); }

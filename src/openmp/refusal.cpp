@@ -8,6 +8,7 @@
 
 #include <algorithm>
 #include <cstdio>
+#include <mutex>
 #include <set>
 #include <span>
 #include <string>
@@ -103,6 +104,8 @@ void refuse(std::string_view construct) {
 }
 
 void give_up(std::string_view cause) {
+  static std::mutex first_caller;
+  first_caller.lock();
   std::fflush(nullptr);
   std::fprintf(stderr, "ferry: %.*s\n", static_cast<int>(cause.size()), cause.data());
   ::_exit(status_of_refusal);

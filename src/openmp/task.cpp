@@ -5,11 +5,16 @@
 #include <new>
 
 #include "flow/front/stored_task.hpp"
+#include "flow/structure/family.hpp"
 #include "openmp/crew.hpp"
 #include "openmp/refusal.hpp"
+#include "openmp/stacks.hpp"
 
 namespace ferry::openmp {
 namespace {
+
+/// Finding a task to run takes time for each flow that is open.
+constexpr std::size_t most_generations = 256;
 
 thread_local task* innermost = nullptr;
 
@@ -55,11 +60,11 @@ class deferred_task final : public detail::unbound_body {
   deferred_task(const task_code& code, const parts& given) : arguments_(code), own_(given) {}
 
   void run_with(queue& /*on*/, std::string_view /*label*/, const detail::binding* /*none*/) noexcept override {
-    {
+    run_with_room([this] {
       member seat{*own_.of, static_cast<int>(detail::running_task::current()->worker)};
       const task running{seat, own_.settings, own_.is_final, true};
       own_.function(arguments_.get());
-    }
+    });
     if (own_.group != nullptr) own_.group->count_one();
   }
 
@@ -103,9 +108,12 @@ void task::fork(void (*function)(void*), void* arguments, unsigned wanted_thread
   if (threads > 1 && seat.of.active_level > 0) refuse("nested parallelism");
 
   team all{threads > 1 ? &crew::of_size(threads) : nullptr, threads, &seat};
+  controls inner = settings;
+  if (const std::vector<int>& list = environment::get().threads_by_level; all.level < std::ssize(list))
+    inner.threads = list[static_cast<std::size_t>(all.level)];
   const auto take_part = [&](int number) {
     member own{all, number};
-    const task implicit{own, settings, false, false};
+    const task implicit{own, inner, false, false};
     if (first != nullptr) own.enter_loop(*first);
     function(arguments);
   };
@@ -121,15 +129,20 @@ void task::barrier() {
 // A flow for children costs many tasks' time. So an explicit task has none for as long as no worker would take them.
 bool task::defers(const task_clauses& clauses) const {
   if (seat.of.workers == nullptr || is_final || !clauses.may_be_deferred) return false;
-  return children_ || !is_explicit_ || !clauses.after.empty() || seat.of.workers->has_idle_workers();
+  if (children_ || !is_explicit_) return true;
+  if (clauses.after.empty() && !seat.of.workers->has_idle_workers()) return false;
+  const detail::family* const siblings = detail::running_task::current()->siblings;
+  return siblings == nullptr || siblings->generation() < most_generations;
 }
 
 void task::spawn(const task_code& code, const task_clauses& clauses) {
   if (!defers(clauses)) {
     wait_for(clauses.after);
-    argument_copy arguments{code};
-    const task included{seat, settings, is_final || clauses.is_final, true};
-    return code.function(arguments.get());
+    return run_with_room([&] {
+      argument_copy arguments{code};
+      const task included{seat, settings, is_final || clauses.is_final, true};
+      code.function(arguments.get());
+    });
   }
   const deferred_task::parts parts{code.function, &seat.of, groups_.empty() ? nullptr : &groups_.front(), settings,
                                    clauses.is_final};

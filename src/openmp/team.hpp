@@ -40,7 +40,7 @@ struct loop_bounds {
 
 struct loop_plan {
   loop_bounds bounds;
-  schedule kind;
+  schedule kind = schedule::fixed;
   std::uint64_t chunk;
 };
 

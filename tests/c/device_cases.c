@@ -99,6 +99,8 @@ void null_handles_and_bad_values_are_errors(ferry_device device) {
   const ferry_view two = vector_at(values, 2), one = vector_at(values + 2, 1);
   ferry_view odd = two;
   FAILS(ferry_deep_copy(&two, &one), FERRY_ERROR, "");
+  odd.strides[0] = 0;
+  FAILS(ferry_deep_copy(&two, &odd), FERRY_ERROR, "no stride");
   odd.number = FERRY_INTEGER;
   FAILS(ferry_deep_copy(&two, &odd), FERRY_ERROR, "one type");
   odd.rank = 5;

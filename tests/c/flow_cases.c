@@ -1,5 +1,3 @@
-#include <stdatomic.h>
-
 #include "c/cases.h"
 
 static ferry_data part_of(ferry_data whole, int64_t row, int64_t column, int64_t side) {
@@ -92,7 +90,7 @@ void a_failed_callback_fails_the_wait(ferry_device device) {
   FAILS(ferry_flow_destroy(flow), FERRY_CALLBACK_FAILED, "returned 42");
 }
 
-static void count_release(void* counter) { ++*(atomic_int*)counter; }
+static void count_release(void* counter) { ++*(_Atomic int*)counter; }
 
 static int do_nothing(void* context, const ferry_view* views) {
   (void)context, (void)views;
@@ -102,7 +100,7 @@ static int do_nothing(void* context, const ferry_view* views) {
 static int fail_quietly(void* context, const ferry_view* views) { return !do_nothing(context, views); }
 
 void every_context_is_released_once(ferry_device device) {
-  atomic_int released = 0;
+  _Atomic int released = 0;
   double value = 0;
   const ferry_view memory = vector_at(&value, 1);
   ferry_flow flow = flow_on(device);
@@ -131,7 +129,7 @@ static int shift_piece(void* covered, ferry_queue queue, const ferry_box* piece,
   const int64_t first = piece->begin[0], count = piece->end[0] - first;
   const ferry_view from = vector_at((double*)views[0].data + (first - 1 - bounds[0].begin[0]), count);
   const ferry_view to = vector_at((double*)views[1].data + (first - bounds[1].begin[0]), count);
-  *(atomic_int*)covered += (int)count;
+  *(_Atomic int*)covered += (int)count;
   return (int)ferry_copy(queue, &to, &from);
 }
 
@@ -139,7 +137,7 @@ void a_loop_covers_each_index_once(ferry_device device) {
   enum { n = 1000 };
   double before[n], after[n] = {0};
   for (int i = 0; i < n; ++i) before[i] = i + 1;
-  atomic_int covered = 0;
+  _Atomic int covered = 0;
   ferry_flow flow = flow_on(device);
   const ferry_access accesses[] = {{.data = adopted(flow, "u", vector_at(before, n)), .has_halo = 1, .halo = 1},
                                    {.data = adopted(flow, "v", vector_at(after, n)), .mode = FERRY_UPDATES}};

@@ -7,6 +7,7 @@ program fortran
   integer, parameter :: n = 500
   integer(int64) :: total, chain, values(n)
   integer :: i, counted, depths
+  integer(omp_sched_kind) :: schedule
   integer(omp_lock_kind) :: lock
   integer(omp_nest_lock_kind) :: nested
 
@@ -44,6 +45,9 @@ program fortran
   print *, total, chain, counted, depths, omp_get_max_threads()
 
   call omp_set_num_threads(3_int64)
+  call omp_set_schedule(omp_sched_guided, 9_int64)
+  call omp_get_schedule(schedule, total)
+  print *, schedule, total
   !$omp parallel
   !$omp master
   print *, omp_get_num_threads(), omp_in_parallel(), omp_get_team_size(1)

@@ -144,10 +144,10 @@ static void controls(void) {
   omp_sched_t kind;
   int chunk = 0;
   omp_get_schedule(&kind, &chunk);
-  printf("controls %d %d %d %d %d\n", omp_get_max_threads(), omp_get_thread_limit(), (int)(kind & 7), chunk,
+  printf("controls %d %d %d %d %d\n", omp_get_max_threads(), omp_get_thread_limit(), (int)kind, chunk,
          omp_get_wtime() > 0 && omp_get_wtick() > 0 && omp_get_num_procs() > 0);
   omp_set_num_threads(4);
-  omp_set_schedule(omp_sched_static, 0);
+  omp_set_schedule(omp_sched_static | omp_sched_monotonic, 0);
 }
 
 int main(void) {

@@ -48,6 +48,14 @@ long fibonacci(int n) {
   return first + second;
 }
 
+/// Each task makes the next and ends.
+void line_of_descendants(int left, std::atomic<int>* made) {
+  if (left == 0) return;
+  ++*made;
+#pragma omp task
+  line_of_descendants(left - 1, made);
+}
+
 struct alignas(128) counted {
   counted() { ++alive; }
   counted(const counted& other) : text(other.text) { ++alive; }
@@ -115,6 +123,10 @@ int main() {
   {
     random_dependences();
     std::printf("fibonacci %ld\n", fibonacci(18));
+    std::atomic<int> made = 0;
+#pragma omp taskgroup
+    line_of_descendants(100'000, &made);
+    std::printf("descendants %d\n", made.load());
     private_copies();
     loops_of_tasks();
   }

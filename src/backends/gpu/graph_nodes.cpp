@@ -29,7 +29,7 @@ std::optional<std::size_t> first_unrepeatable_node(int ordinal, cudaGraph_t grap
 
   std::vector<std::size_t> unfreed;
   for (std::size_t place = 0; place < count; ++place) {
-    cudaGraphNodeType type{};
+    cudaGraphNodeType type = cudaGraphNodeTypeKernel;
     check(cudaGraphNodeGetType(nodes[place], &type), ordinal, "reading a node of a graph");
     switch (type) {
       case cudaGraphNodeTypeKernel:

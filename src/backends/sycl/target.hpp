@@ -15,7 +15,7 @@ namespace ferry::detail::sycl_backend {
 class target {
  public:
   /// Without a context it takes the default one of its platform, when that is first needed.
-  target(::sycl::device device, std::optional<::sycl::context> context, int ordinal);
+  target(::sycl::device given, std::optional<::sycl::context> context, int ordinal);
 
   [[nodiscard]] sycl_target& native();
   [[nodiscard]] const ::sycl::context& context() { return native().context; }

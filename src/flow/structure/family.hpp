@@ -22,6 +22,7 @@ class family final : public executor, private pastime {
   void accept(operation& ready) noexcept override;
 
   [[nodiscard]] graph& children() const { return graph_; }
+  [[nodiscard]] std::size_t generation() const { return generation_; }
   /// Also true of itself.
   [[nodiscard]] bool descends_from(const family& ancestor) const;
 

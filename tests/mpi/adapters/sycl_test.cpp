@@ -13,7 +13,7 @@ using testing::ElementsAre;
 
 /// The parameter tells whether the queue has a context of its own.
 class sycl_memory : public testing::TestWithParam<bool>, public ring {
- protected:
+ public:
   sycl_memory() {
     if (GetParam()) sycl::device_of(queue_);
   }
@@ -21,6 +21,7 @@ class sycl_memory : public testing::TestWithParam<bool>, public ring {
     for (number* each : allocated_) ::sycl::free(each, queue_);
   }
 
+ protected:
   std::span<number> holding(const numbers& values) {
     number* const memory = allocated_.emplace_back(::sycl::malloc_device<number>(values.size(), queue_));
     queue_.copy(values.data(), memory, values.size()).wait();
