@@ -101,13 +101,12 @@ void crew::take_part(post& own) {
 
 void crew::run(const share& each) {
   for (post& member : posts_) {
-    if (has_run_ && stays(member)) break;
+    if (stays(member) && member.task != nullptr) break;
     detail::draft task{graph_, detail::operation_kind::host_task, this, "parallel"};
     task.node().body = new (task.node().body_storage) shift{member};
     task.launch();
     member.task = drafted_;
   }
-  has_run_ = true;
   for (post& member : posts_) member.region = &each;
   wake();
   host().state().counters().tasks.add(posts_.size());

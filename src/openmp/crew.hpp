@@ -63,7 +63,6 @@ class crew final : private detail::executor {
   std::vector<post> posts_;
   std::size_t started_ = 1;
   detail::operation* drafted_ = nullptr;
-  bool has_run_ = false;
   alignas(detail::cache_line) std::atomic<bool> stopping_ = false;
   const bool is_traced_ = graph_.trace() != nullptr;
 };
