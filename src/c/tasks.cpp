@@ -225,9 +225,8 @@ void submit_loop(flow& to, const ferry_loop& loop, loose_context& context) {
   for (int d = 0; d < FERRY_MAX_RANK; ++d)
     space[d] = d < loop.rank ? range{loop.space.begin[d], loop.space.end[d]} : range{0, 1};
 
-  const detail::task_heading heading{to.state(),
-                                     loop.label != nullptr ? loop.label : "loop",
-                                     {.where = place_for(to, loop.devices, loop.device_count, true, false)}};
+  detail::task_heading heading{to.state(), loop.label != nullptr ? loop.label : "loop"};
+  heading.options.where = place_for(to, loop.devices, loop.device_count, true, false);
   detail::split_options splitting{.host_percent = loop.host_percent < 0 ? 0 : loop.host_percent,
                                   .by_speed = loop.host_percent < 0};
   if (loop.grain != 0) splitting.grain = loop.grain;

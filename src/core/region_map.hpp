@@ -28,6 +28,12 @@ class region_map {
     other.tree_.visit(whole_, [&](const fragment& each) { add(each.where, each.value); });
   }
 
+  /// Null unless `query` is exactly one fragment. It lasts until the map's fragments change.
+  [[nodiscard]] State* find_exactly(const region& query) {
+    fragment* exact = index_.find(query);
+    return exact != nullptr ? &exact->value : nullptr;
+  }
+
   /// Calls `visitor(part, state)` for each fragment's part within `query`.
   template <class Visitor>
   void visit(const region& query, Visitor visitor) const {

@@ -1,9 +1,8 @@
 target_sources(ferry PRIVATE
   adoption.cpp data_owner.cpp engine.cpp flow.cpp flow_state.cpp flow_state_ends.cpp flow_state_loans.cpp
   flow_state_memory.cpp flow_state_ranks.cpp flow_state_waits.cpp
-  loan_book.cpp place.cpp queue_loans.cpp
-  view_list.cpp
-  front/aliases.cpp front/attach.cpp front/fetch.cpp front/stored_task.cpp front/submission.cpp
+  loan_book.cpp place.cpp queue_loans.cpp task_heading.cpp view_list.cpp
+  front/aliases.cpp front/attach.cpp front/fetch.cpp front/shortcut.cpp front/stored_task.cpp front/submission.cpp
   front/submission_ranks.cpp front/temporaries.cpp
   graph/draft.cpp graph/failure_log.cpp graph/graph.cpp graph/graph_window.cpp graph/progress.cpp
   plan/arena.cpp plan/coherence.cpp plan/data_shape.cpp plan/data_state.cpp plan/device_space.cpp plan/flat_shape.cpp

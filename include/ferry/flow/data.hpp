@@ -53,7 +53,9 @@ struct data_slicing<Data, std::integer_sequence<int, D...>> {
     const data_slice& whole = static_cast<const Data&>(*this).erased();
     const range* outer = whole.ranges;
     ((fits(part, outer[D].size()) ? void() : throw_bad_slice(name_of(whole), D, part, outer[D].size())), ...);
-    return Data{data_slice{whole.owner, range{outer[D].begin + part.begin, outer[D].begin + part.end}...}};
+    data_slice inner = whole;
+    ((inner.ranges[D] = {outer[D].begin + part.begin, outer[D].begin + part.end}), ...);
+    return Data{std::move(inner)};
   }
 };
 

@@ -78,8 +78,8 @@ class [[nodiscard]] task_builder : public detail::loop_methods<task_builder<Argu
 
  public:
   template <class... Given>
-  task_builder(std::shared_ptr<detail::flow_state> flow, std::string_view label, Given&&... arguments)
-      : heading_{std::move(flow), std::string{label}}, arguments_(std::forward<Given>(arguments)...) {}
+  task_builder(const std::shared_ptr<detail::flow_state>& flow, std::string_view label, Given&&... arguments)
+      : heading_{flow, label}, arguments_(std::forward<Given>(arguments)...) {}
   task_builder(detail::task_heading heading, std::tuple<Arguments...> arguments)
       : heading_(std::move(heading)), arguments_(std::move(arguments)) {}
 
@@ -250,7 +250,7 @@ auto unless_token(task_options& options, Argument&& argument) {
 template <class... Arguments>
 auto make_builder(const std::shared_ptr<flow_state>& flow, std::string_view label, Arguments&&... arguments) {
   if constexpr ((std::is_same_v<std::remove_cvref_t<Arguments>, token_access> || ...)) {
-    task_heading heading{flow, std::string{label}};
+    task_heading heading{flow, label};
     auto others = std::tuple_cat(unless_token(heading.options, std::forward<Arguments>(arguments))...);
     return task_builder{std::move(heading), std::move(others)};
   } else {

@@ -4,6 +4,7 @@
 #include <memory>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <utility>
 #include <vector>
 
@@ -51,11 +52,18 @@ struct task_options {
   std::shared_ptr<group_state> group = {};
 };
 
-/// A task without its accesses and its body.
+/// A task without its accesses and its body. Its functions are not inline, since every task would compile them again.
 struct task_heading {
+  task_heading(const std::shared_ptr<flow_state>& of, std::string_view name);
+  task_heading(const task_heading& other);
+  task_heading(task_heading&& other) noexcept;
+  task_heading& operator=(const task_heading& other);
+  task_heading& operator=(task_heading&& other) noexcept;
+  ~task_heading();
+
   std::shared_ptr<flow_state> flow;
   std::string label;
-  task_options options = {};
+  task_options options;
 };
 
 }  // namespace detail

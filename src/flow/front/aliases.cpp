@@ -18,12 +18,6 @@ data_slice alias_with(const data_slice& slice, const data_shape& shape) {
   return alias;
 }
 
-/// The dimension whose neighbours are side by side, or the rank if there is none.
-std::size_t adjacent_dimension(const data_shape& shape) {
-  return static_cast<std::size_t>(std::find(shape.axis_of.begin(), shape.axis_of.begin() + shape.rank, 0) -
-                                  shape.axis_of.begin());
-}
-
 bool has_gaps(const data_owner& array) {
   if (!array.adopted_strides) return false;
   const region all = array.shape.whole();
@@ -79,8 +73,8 @@ data_slice retyped(const data_slice& slice, std::size_t element_size, std::size_
   check_rows(seen.original(), size, alignment);
   if (size == shape.element_size) return slice;
 
-  const std::size_t adjacent = adjacent_dimension(shape);
-  if (adjacent == shape.rank)
+  const std::size_t adjacent = shape.dimension_of[0];
+  if (adjacent == data_shape::no_dimension)
     fail("cannot see \"{}\" as elements of another size: none of its dimensions has the stride 1", seen.name);
   const std::size_t scaled = shape.is_flat ? 0 : adjacent;
   const range bytes{slice.ranges[scaled].begin * shape.element_size, slice.ranges[scaled].end * shape.element_size};

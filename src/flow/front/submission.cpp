@@ -36,8 +36,10 @@ footprint& submission::footprint_of(const access_record& access, bool may_be_unw
 }
 
 void submission::submit(const task_request& task) {
+  const bool is_direct = recorder_ == nullptr && !flow_.ranks_;
+  if (is_direct && takes_shortcut(task)) return;
   const auto is_plain = [](const access_record* each) { return each->mode < access_mode::scratch; };
-  if (recorder_ == nullptr && !flow_.ranks_ && std::ranges::all_of(task.accesses, is_plain)) {
+  if (is_direct && std::ranges::all_of(task.accesses, is_plain)) {
     plan(task);
   } else {
     lower(stored_task::from(task));

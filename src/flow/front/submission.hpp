@@ -84,6 +84,8 @@ class submission {
   void fold(const stored_task& task, const access_record& target, const data_slice& part);
 
  private:
+  /// False, with no effect, unless it is the commonest task: a host body on tiles that the host has used before.
+  [[gnu::flatten]] bool takes_shortcut(const task_request& task);
   void lower(stored_task task);
   void emit(recorded_task step);
   planned_task plan(const task_request& task);

@@ -93,7 +93,7 @@ bool draft::link(milestone& to_await, const graph::dependency& earlier, bool hol
 }
 
 void draft::abandon() noexcept {
-  graph_.damaged_ |= published_;
+  graph_.damaged_ |= committed_;
   if (graph_.trace_) graph_.trace_->abandon();
   node_.kind = operation_kind::marker;
   graph_.finish(node_);

@@ -20,9 +20,11 @@ class draft {
   [[nodiscard]] operation& node() const { return node_; }
   [[nodiscard]] const graph& owner() const { return graph_; }
 
-  /// For the planner's maps. From here on, a draft that is not launched damages the graph.
+  /// Call before changing the planner's maps. From here on, a draft that is not launched damages the graph.
+  void commit() { committed_ = true; }
+  /// The same, and names the operation for those maps.
   [[nodiscard]] operation_ref publish() {
-    published_ = true;
+    commit();
     return {&node_, node_.sequence};
   }
 
@@ -64,7 +66,7 @@ class draft {
   graph& graph_;
   operation& node_;
   bool follows_by_event_ = true;
-  bool published_ = false;
+  bool committed_ = false;
   bool launched_ = false;
 };
 

@@ -71,14 +71,14 @@ data_shape data_shape::of_memory(std::string_view name, const erased_view& memor
     if (axis + shape.rank > region::axes)
       fail("cannot adopt \"{}\": with {} dimensions, one of them must have the stride 1", name, shape.rank);
   }
-  for (const std::size_t d : fastest_first) shape.axis_of[d] = axis++;
+  for (const std::size_t d : fastest_first) shape.map(d, axis++);
   return shape;
 }
 
 data_shape data_shape::of_new(std::string_view name, const erased_view& shape, std::size_t alignment, layout order) {
   data_shape result = checked_shape(name, shape, alignment);
   for (std::size_t d = 0; d < result.rank; ++d)
-    result.axis_of[d] = order == layout::column_major ? d : result.rank - 1 - d;
+    result.map(d, order == layout::column_major ? d : result.rank - 1 - d);
   return result;
 }
 

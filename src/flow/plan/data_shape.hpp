@@ -20,14 +20,12 @@ struct data_shape {
   static data_shape of_new(std::string_view name, const erased_view& shape, std::size_t alignment, layout order);
 
   [[nodiscard]] region region_of(const range* ranges) const {
-    region result;
-    result.end[0] = element_size;
-    for (std::size_t d = 0; d < rank; ++d) {
-      const index_t unit = axis_of[d] == 0 ? element_size : 1;
-      result.begin[axis_of[d]] = ranges[d].begin * unit;
-      result.end[axis_of[d]] = ranges[d].end * unit;
-    }
-    return result;
+    // By axis and not by dimension: loads stall behind a store whose address is itself still being loaded.
+    const auto along = [&](std::size_t axis) {
+      return dimension_of[axis] != no_dimension ? ranges[dimension_of[axis]] : range{0, 1};
+    };
+    const range a = along(0), b = along(1), c = along(2), d = along(3);
+    return {{a.begin * element_size, b.begin, c.begin, d.begin}, {a.end * element_size, b.end, c.end, d.end}};
   }
   /// For a flat shape: the regions that make up an interval of elements, in memory order.
   [[nodiscard]] std::vector<region> regions_of_flat(range elements) const;
@@ -42,10 +40,18 @@ struct data_shape {
     return axis_of[0] < axis_of[rank - 1] ? layout::column_major : layout::row_major;
   }
 
+  void map(std::size_t dimension, std::size_t axis) {
+    axis_of[dimension] = axis;
+    dimension_of[axis] = dimension;
+  }
+
+  static constexpr std::size_t no_dimension = max_data_rank;
+
   std::size_t rank = 0;
   index_t element_size = 0;
   std::array<range, max_data_rank> bounds{};
   std::array<std::size_t, max_data_rank> axis_of{};
+  std::array<std::size_t, region::axes> dimension_of{no_dimension, no_dimension, no_dimension, no_dimension};
   bool is_flat = false;  ///< then slices have one range, which counts elements in memory order
 };
 

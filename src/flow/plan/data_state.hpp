@@ -35,6 +35,15 @@ struct data_state {
   /// The instance that the host works on. Adopted shared memory is within its reach.
   instance& for_host() { return home && home->memory.on_host() && &refuge() != &host ? *home : allocated_host(); }
 
+  /// Describes a slice whose first element is at `first` in `holder`.
+  void bind(const instance& holder, void* first, const range* ranges, binding& result) const {
+    result.data = first;
+    for (std::size_t d = 0; d < shape.rank; ++d) {
+      result.extents[d] = ranges[d].size();
+      result.strides[d] = holder.strides().elements_by_dimension[d];
+    }
+  }
+
   /// Calls `visitor(instance&, overlap)` for each instance on a device that overlaps `part`.
   template <class Visitor>
   void visit_replicas(const region& part, Visitor visitor) const {

@@ -39,12 +39,7 @@ struct use {
 
   void bind(binding& result) const {
     if (shape != &data->shape) return bind_alias(result);
-    const instance& holder = in != nullptr ? *in : data->host;
-    result.data = in != nullptr ? holder.address_of(where) : nullptr;
-    for (std::size_t d = 0; d < shape->rank; ++d) {
-      result.extents[d] = ranges[d].size();
-      result.strides[d] = holder.strides().elements_by_dimension[d];
-    }
+    data->bind(in != nullptr ? *in : data->host, in != nullptr ? in->address_of(where) : nullptr, ranges, result);
   }
 
  private:

@@ -17,6 +17,27 @@ void forget_finished(fragment& part, const graph& operations) {
 
 }  // namespace
 
+void fragment::read(draft& reader) {
+  const operation_ref self = reader.publish();
+  if (valid) reader.read_from(writer);
+  readers.add(self, reader.owner());
+}
+
+void fragment::write(draft& later, access_mode mode, bool on_host) {
+  const operation_ref self = later.publish();
+  if (mode == access_mode::update && valid) {
+    later.read_from(writer);
+  } else if (!on_host || !valid || readers.empty()) {
+    // On the host, readers of valid bytes finish after their writer. A reader on a lost peer promises nothing.
+    later.follow(writer);
+  }
+  for (const operation_ref& reader : readers) later.follow(reader);
+  readers.clear();
+  writer = self;
+  valid = true;
+  second_hand = false;
+}
+
 bool instance::is_home() const { return this == data.home.get(); }
 
 std::size_t instance::valid_bytes(const region& part) const {
@@ -51,10 +72,9 @@ open_groups& instance::groups() {
 
 void instance::read(draft& reader, const region& part) {
   if (!wide_reads_.empty() && wide_reads_.read(reader, part)) return;
-  const operation_ref self = reader.publish();
+  reader.commit();
   const std::size_t met = fragments_.update(part, [&](fragment& state) {
-    if (state.valid) reader.read_from(state.writer);
-    state.readers.add(self, reader.owner());
+    state.read(reader);
     if (state.readers.is_long()) much_read_ = part;
   });
   if (met > many_fragments) wide_read_ = part;
@@ -62,20 +82,11 @@ void instance::read(draft& reader, const region& part) {
 }
 
 void instance::write(draft& writer, const region& part, access_mode mode, bool second_hand) {
-  const operation_ref self = writer.publish();
+  writer.commit();
   if (!wide_reads_.empty()) wide_reads_.write(writer, part);
   if (valid_bytes_ != where().bytes()) valid_bytes_ += part.bytes() - valid_bytes(part);
   const std::size_t met = fragments_.update(part, [&](fragment& state) {
-    if (mode == access_mode::update && state.valid) {
-      writer.read_from(state.writer);
-    } else if (space != nullptr || !state.valid || state.readers.empty()) {
-      // On the host, readers of valid bytes finish after their writer. A reader on a lost peer promises nothing.
-      writer.follow(state.writer);
-    }
-    for (const operation_ref& reader : state.readers) writer.follow(reader);
-    state.readers.clear();
-    state.writer = self;
-    state.valid = true;
+    state.write(writer, mode, space == nullptr);
     state.second_hand = second_hand;
   });
   limit_fragments(writer.owner(), met);

@@ -30,6 +30,10 @@ struct fragment {
   operation_ref writer = {};
   user_list readers = {};  ///< since that write
 
+  // Each gives the draft the edges that the access needs, and remembers the access.
+  void read(draft& reader);
+  void write(draft& later, access_mode mode, bool on_host);
+
   friend bool operator==(const fragment&, const fragment&) = default;
 };
 
@@ -63,7 +67,13 @@ class instance {
   void list_wide_readers(const region& part, user_list& readers) const;
   [[nodiscard]] open_groups& groups();
 
-  // Each gives the draft the edges that the access needs, and remembers the access.
+  /// The fragment that is exactly `part`, if an access to it would change nothing else in this instance. Otherwise null.
+  [[nodiscard]] fragment* settled_tile(const region& part) {
+    fragment* tile = valid_bytes_ != 0 && wide_reads_.empty() ? fragments_.find_exactly(part) : nullptr;
+    return tile != nullptr && tile->valid && !tile->readers.is_long() ? tile : nullptr;
+  }
+
+  // As for a fragment.
   void read(draft& reader, const region& part);
   void write(draft& writer, const region& part, access_mode mode, bool second_hand = false);
   /// Gives the draft the edges of a write, and remembers nothing.

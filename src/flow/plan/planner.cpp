@@ -191,12 +191,32 @@ void planner::clean_up(footprint& touched, device_space* space) {
     for (const demand& each : touched.demands())
       if (each.is_new) space->absorb_into(*each.met_by);
 
-  const std::size_t uses = 1 + touched.uses.size();
-  if (uses_until_tidy_ <= uses) return tidy();
-  uses_until_tidy_ -= uses;
+  count_uses(touched.uses.size());
 }
 
-void planner::tidy() {
+void planner::count_uses(std::size_t of_one_task) {
+  if (uses_until_tidy_ <= 1 + of_one_task) return tidy();
+  uses_until_tidy_ -= 1 + of_one_task;
+}
+
+void planner::plan_on_settled_tiles(const task_request& task, std::span<const tile_use> tiles,
+                                    const binding* bindings) {
+  draft operation{graph_, operation_kind::host_task, &host_runner_, task.label};
+  auto& node = operation.node();
+  node.body = task.make_body(task.context, false, bindings, node.body_storage);
+  node.priority = task.options.priority;
+  for (const tile_use& each : tiles) {
+    if (each.mode == access_mode::read) each.tile->read(operation);
+    if (each.mode == access_mode::update) each.tile->write(operation, each.mode, true);
+  }
+  for (const tile_use& each : tiles)  // last, as in record
+    if (each.mode == access_mode::write) each.tile->write(operation, each.mode, true);
+  operation.launch();
+  host_counters_.tasks.add(1);
+  count_uses(tiles.size());
+}
+
+[[gnu::noinline]] void planner::tidy() {
   std::vector<operation_ref> poisoned_writers;
   std::size_t fragments = 0;
   const auto tidy_one = [&](instance& each, const region& /*all*/) {

@@ -28,6 +28,12 @@ struct device_loan {
   operation_ref granting;
 };
 
+/// A read, update or write of an instance::settled_tile on the host, whose array is on no device.
+struct tile_use {
+  fragment* tile;
+  access_mode mode;
+};
+
 struct planned_task {
   operation_ref operation;
   device_space* space;  ///< null for the host
@@ -52,6 +58,9 @@ class planner {
 
   /// If this throws, the task has had no effect.
   planned_task plan_task(const task_request& task, footprint& touched);
+  /// What plan_task comes to for a host body that has no options but a priority, at half the cost.
+  [[gnu::flatten]] void plan_on_settled_tiles(const task_request& task, std::span<const tile_use> tiles,
+                                              const binding* bindings);
   /// Whether a task is pending that is detached, or may have a child that is.
   [[nodiscard]] bool may_await_program();
   /// Plans one access by the program itself, on the host. It may go ahead when the marker has finished, which ends
@@ -107,6 +116,7 @@ class planner {
   void extend_groups(const operation_ref& task, const footprint& touched);
   void invalidate_elsewhere(const use& written);
   void clean_up(footprint& touched, device_space* space);
+  void count_uses(std::size_t of_one_task);
   void tidy();
 
   graph& graph_;
