@@ -35,4 +35,8 @@ std::vector<device> choose_devices(const flow& flow, const options& given,
   return chosen;
 }
 
+void throw_no_blas(backend kind) {
+  fail("Ferry has no BLAS for {}; choose other devices or the host", to_string(kind));
+}
+
 }  // namespace ferry::blas::detail

@@ -12,4 +12,6 @@ namespace ferry::blas::detail {
 std::vector<device> choose_devices(const flow& flow, const options& given,
                                    const std::function<void(const device&)>& require);
 
+[[noreturn]] void throw_no_blas(backend kind);
+
 }  // namespace ferry::blas::detail

@@ -20,5 +20,6 @@ if(FERRY_HAS_SYCL)
   target_link_libraries(sycl_twin PRIVATE ferry::ferry)
 endif()
 if(FERRY_HAS_OPENCL AND NOT kernel_kind STREQUAL "SYCL")  # which may bring a loader of its own
-  ferry_add_test(opencl SOURCES opencl_build_test.cpp opencl_test.cpp LIBRARIES ferry_test_kernels OpenCL::OpenCL)
+  ferry_add_test(opencl SOURCES opencl_build_test.cpp opencl_rules_test.cpp opencl_test.cpp
+                 LIBRARIES ferry_test_kernels OpenCL::OpenCL ${CMAKE_DL_LIBS})
 endif()

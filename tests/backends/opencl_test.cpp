@@ -38,8 +38,8 @@ class opencl_backend : public testing::Test {
   [[nodiscard]] auto make_queue(cl_context context, cl_command_queue_properties properties = 0) const {
     return owning<clReleaseCommandQueue>(clCreateCommandQueue(context, opencl::device_id(main_), properties, nullptr));
   }
-  static auto make_buffer(cl_context context, std::size_t bytes) {
-    return owning<clReleaseMemObject>(clCreateBuffer(context, CL_MEM_READ_WRITE, bytes, nullptr, nullptr));
+  static auto make_buffer(cl_context context, std::size_t bytes, cl_mem_flags flags = CL_MEM_READ_WRITE) {
+    return owning<clReleaseMemObject>(clCreateBuffer(context, flags, bytes, nullptr, nullptr));
   }
   [[nodiscard]] auto make_user_event() const {
     return owning<clReleaseEvent>(clCreateUserEvent(opencl::context(main_), nullptr));
@@ -71,6 +71,17 @@ TEST_F(opencl_backend, makes_no_context_for_listing_and_so_can_use_the_programs)
   EXPECT_EXIT(use_own_context(), testing::ExitedWithCode(0), "");
   opencl::context(main_);
   EXPECT_THAT([&] { opencl::use_context(main_, make_context().get()); }, fails_with("has a context already"));
+}
+
+TEST_F(opencl_backend, still_uses_the_devices_that_the_programs_context_lacks) {
+  const auto use_both = [&] {
+    opencl::use_context(main_, make_context().get());
+    const array<int> here("here", main_, {3}), there("there", other_, {3});
+    count_up(here);
+    deep_copy(there, here);
+    std::_Exit(values_of(there) == std::vector{0, 1, 2} ? 0 : 1);
+  };
+  EXPECT_EXIT(use_both(), testing::ExitedWithCode(0), "");
 }
 
 TEST_F(opencl_backend, gives_addresses_that_the_host_cannot_read) {
@@ -125,6 +136,37 @@ TEST_F(opencl_backend, works_on_the_programs_queue_event_and_buffer_and_leaves_t
   ASSERT_EQ(clEnqueueReadBuffer(own_queue.get(), own_buffer.get(), CL_TRUE, 0, 24, numbers.data(), 0, nullptr, nullptr),
             0);
   EXPECT_THAT(numbers, ElementsAre(1, 20, 30));
+}
+
+TEST_F(opencl_backend, gives_native_kernels_addresses_within_a_wrapped_sub_buffer) {
+  const std::size_t step = main_.state().description().alignment;
+  const array<char> whole("whole", main_, {3 * step});
+  const cl_buffer_region last_two{step, 2 * step};
+  const auto part = owning<clReleaseMemObject>(
+      clCreateSubBuffer(opencl::buffer_of(whole.data()).buffer, 0, CL_BUFFER_CREATE_TYPE_REGION, &last_two, nullptr));
+  const opencl::wrapped_buffer memory{main_, part.get()};
+  const program native{"kernel void one(global char* to) { *to = 1; }", {.language = language::opencl}};
+  queue on{main_};
+  launch(on, native.kernel("one"), grid{1}, memory.data<char>() + step);
+  std::vector<char> expected(3 * step);
+  expected[2 * step] = 1;
+  EXPECT_EQ(values_of(whole), expected);
+}
+
+TEST_F(opencl_backend, copies_what_it_can_without_a_kernel_that_the_flags_of_a_wrapped_buffer_forbid) {
+  const opencl::wrapped_buffer input{main_, make_buffer(opencl::context(main_), 16, CL_MEM_READ_ONLY).get()};
+  const opencl::wrapped_buffer output{main_, make_buffer(opencl::context(main_), 16, CL_MEM_WRITE_ONLY).get()};
+  const auto all = [](const opencl::wrapped_buffer& of) { return view<int>(of.data<int>(), {4}); };
+  const auto even = [](const opencl::wrapped_buffer& of) { return view<int>(of.data<int>(), {2}, indices<1>{2}); };
+  const array<int> pair("pair", main_, {2});
+  queue on{main_};
+  fill(on, all(input), 1);
+  copy(on, all(output), all(input));
+  copy(on, even(output), pair.view());
+  EXPECT_THAT([&] { fill(on, even(input), 2); }, fails_with("CL_MEM_READ_ONLY"));
+  EXPECT_THAT([&] { copy(on, even(input), pair.view()); }, fails_with("CL_MEM_READ_ONLY"));
+  EXPECT_THAT([&] { copy(on, pair.view(), even(output)); }, fails_with("CL_MEM_WRITE_ONLY"));
+  EXPECT_THAT(values_of(all(output)), ElementsAre(0, 1, 0, 1));
 }
 
 TEST_F(opencl_backend, sees_the_work_that_the_program_puts_on_a_queue_itself) {

@@ -45,4 +45,8 @@ void check_query(cl_int status, cl_uint name) {
   if (status != CL_SUCCESS) fail("asking OpenCL for the property {:#x} failed: {}", name, status_text(status));
 }
 
+bool has_version(cl_device_id device, const std::string& version) {
+  return query<std::string>(clGetDeviceInfo, CL_DEVICE_VERSION, device) >= "OpenCL " + version;
+}
+
 }  // namespace ferry::detail::opencl

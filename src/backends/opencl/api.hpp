@@ -48,4 +48,7 @@ Result query(auto get, cl_uint name, auto... subject) {
   }
 }
 
+/// Whether the device has at least a version such as "1.2".
+bool has_version(cl_device_id device, const std::string& version);
+
 }  // namespace ferry::detail::opencl

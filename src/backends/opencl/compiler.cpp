@@ -81,7 +81,7 @@ class opencl_compiler final : public compiler_driver {
     const build_turn turn{device_};
     auto program = device_.create<owned_program>("loading a program", clCreateProgramWithBinary, device_.context(), 1U,
                                                  &device_.id, &size, &binary, nullptr);
-    build(program.get(), source, "");
+    build(program.get(), source, nullptr);  // only null means the flags that the binary was built with
     return std::make_unique<opencl_program>(device_, std::move(program), source.language, compiled.substr(0, start));
   }
 
@@ -98,13 +98,13 @@ class opencl_compiler final : public compiler_driver {
     }
     {
       const build_turn turn{device_};
-      build(program.get(), source, flags);
+      build(program.get(), source, flags.c_str());
     }
     return kernel_lines(program.get()) + '\n' + binary_of(program.get());
   }
 
-  void build(cl_program program, const kernel_source& source, const std::string& flags) const {
-    const cl_int status = clBuildProgram(program, 1, &device_.id, flags.c_str(), nullptr, nullptr);
+  void build(cl_program program, const kernel_source& source, const char* flags) const {
+    const cl_int status = clBuildProgram(program, 1, &device_.id, flags, nullptr, nullptr);
     if (status == CL_SUCCESS) return;
     const std::string log =
         renumbered(query<std::string>(clGetProgramBuildInfo, CL_PROGRAM_BUILD_LOG, program, device_.id), source);

@@ -105,8 +105,13 @@ std::unique_ptr<allocation> allocate_on_device(const target& on, std::size_t byt
   if (!found_room(on, status)) return nullptr;
   // Drivers allocate at first use, when a refusal could no longer be answered by making room.
   cl_mem handle = buffer.get();
-  status = clEnqueueMigrateMemObjects(queue, 1, &handle, CL_MIGRATE_MEM_OBJECT_CONTENT_UNDEFINED, 0, nullptr, nullptr);
+  cl_event event = nullptr;
+  status = clEnqueueMigrateMemObjects(queue, 1, &handle, CL_MIGRATE_MEM_OBJECT_CONTENT_UNDEFINED, 0, nullptr, &event);
+  const owned_event placed{event};
   if (!found_room(on, status) || !found_room(on, clFinish(queue))) return nullptr;
+  // clFinish need not tell that a command has failed.
+  const auto progress = query<cl_int>(clGetEventInfo, CL_EVENT_COMMAND_EXECUTION_STATUS, event);
+  if (progress < 0 && !found_room(on, progress)) return nullptr;
   return give_addresses(on, std::move(buffer), bytes);
 }
 

@@ -154,8 +154,8 @@ std::vector<Handle> list_handles(auto get, auto... subject) {
 /// Ferry needs version 1.2, and passes values in the host's byte order.
 bool is_unusable(cl_device_id device) {
   const auto has = [&](cl_device_info which) { return query<cl_bool>(clGetDeviceInfo, which, device) != CL_FALSE; };
-  return query<std::string>(clGetDeviceInfo, CL_DEVICE_VERSION, device) < "OpenCL 1.2" || !has(CL_DEVICE_AVAILABLE) ||
-         !has(CL_DEVICE_COMPILER_AVAILABLE) || !has(CL_DEVICE_ENDIAN_LITTLE);
+  return !has_version(device, "1.2") || !has(CL_DEVICE_AVAILABLE) || !has(CL_DEVICE_COMPILER_AVAILABLE) ||
+         !has(CL_DEVICE_ENDIAN_LITTLE);
 }
 
 class opencl_backend final : public backend_driver {

@@ -134,9 +134,12 @@ class opencl_kernel final : public kernel_driver {
           "takes any address",
           given.position, at.offset, alignment);
     }
-    const cl_buffer_region rest{at.offset, at.buffer_size - at.offset};
-    return device_.create<owned_buffer>(doing_.c_str(), clCreateSubBuffer, at.buffer, cl_mem_flags{0},
-                                        cl_buffer_create_type{CL_BUFFER_CREATE_TYPE_REGION}, &rest);
+    // OpenCL cuts no part from a part, which a wrapped buffer may be.
+    auto* const whole = query<cl_mem>(clGetMemObjectInfo, CL_MEM_ASSOCIATED_MEMOBJECT, at.buffer);
+    const cl_buffer_region rest{query<std::size_t>(clGetMemObjectInfo, CL_MEM_OFFSET, at.buffer) + at.offset,
+                                at.buffer_size - at.offset};
+    return device_.create<owned_buffer>(doing_.c_str(), clCreateSubBuffer, whole != nullptr ? whole : at.buffer,
+                                        cl_mem_flags{0}, cl_buffer_create_type{CL_BUFFER_CREATE_TYPE_REGION}, &rest);
   }
 
   const target& device_;

@@ -5,6 +5,7 @@
 
 #include "backends/opencl/compiler.hpp"
 #include "backends/opencl/memory.hpp"
+#include "core/fail.hpp"
 
 namespace ferry::detail::opencl {
 namespace {
@@ -80,17 +81,26 @@ cl_program strided_program(const target& on) {
   return handle_of(*program);
 }
 
+/// The program may have made a wrapped buffer with such a flag, and a kernel that ignores it has undefined results.
+void refuse_flag(const target& on, cl_mem buffer, cl_mem_flags flag, const char* name) {
+  if ((query<cl_mem_flags>(clGetMemObjectInfo, CL_MEM_FLAGS, buffer) & flag) != 0)
+    fail("this copy or fill on {} needs a kernel, which {} forbids; create the buffer with CL_MEM_READ_WRITE", on.name,
+         name);
+}
+
 template <class... Rest>
 void run_walk(stream& on, const char* name, cl_mem destination, const walk& what, const Rest&... rest) {
   constexpr std::size_t most_groups = 8192;
+  refuse_flag(on.device, destination, CL_MEM_READ_ONLY, "CL_MEM_READ_ONLY");
   cl_kernel kernel = on.kernel(strided_program(on.device), name);
   cl_uint next = 0;
   const auto set = [&]<class Argument>(const Argument& each) {  // NOLINTNEXTLINE(bugprone-sizeof-expression)
     on.device.check(clSetKernelArg(kernel, next++, sizeof(Argument), &each), name);
   };
   set(destination), set(what), (set(rest), ...);
-  const std::size_t group = std::min<std::size_t>(
-      256, query<std::size_t>(clGetKernelWorkGroupInfo, CL_KERNEL_WORK_GROUP_SIZE, kernel, on.device.id));
+  const auto group = std::min<std::size_t>(
+      {256, query<std::size_t>(clGetKernelWorkGroupInfo, CL_KERNEL_WORK_GROUP_SIZE, kernel, on.device.id),
+       on.device.property<std::vector<std::size_t>>(CL_DEVICE_MAX_WORK_ITEM_SIZES).at(0)});
   const std::size_t items = std::min(most_groups, (static_cast<std::size_t>(what.words) + group - 1) / group) * group;
   on.enqueue(name, clEnqueueNDRangeKernel, kernel, 1U, nullptr, &items, &group);
 }
@@ -102,6 +112,7 @@ void copy_on_device(stream& on, const transfer& what) {
   const position from = position_of(what.from).value();
   if (what.rank == 1)
     return on.enqueue("a copy", clEnqueueCopyBuffer, from.buffer, to.buffer, from.offset, to.offset, what.run());
+  refuse_flag(on.device, from.buffer, CL_MEM_WRITE_ONLY, "CL_MEM_WRITE_ONLY");
   run_walk(on, "strided_copy", to.buffer, walk_of(what, to.offset, from.offset, 0), from.buffer);
 }
 

@@ -8,6 +8,11 @@
 #include "core/fail.hpp"
 
 namespace ferry::detail::opencl {
+namespace {
+
+constexpr cl_uint nvidia = 0x10DE;
+
+}  // namespace
 
 owned_context platform_context::make(const std::vector<cl_device_id>& devices) const {
   const std::array<cl_context_properties, 3> properties{CL_CONTEXT_PLATFORM,
@@ -45,12 +50,21 @@ cl_context platform_context::get(cl_device_id device) {
 
 bool platform_context::set(cl_context given) {
   const std::scoped_lock lock{mutex_};
-  if (!context_ && apart_.empty() && clRetainContext(given) == CL_SUCCESS) context_.reset(given);
+  if (!context_ && apart_.empty()) {
+    auto spanned = query<std::vector<cl_device_id>>(clGetContextInfo, CL_CONTEXT_DEVICES, given);
+    if (const cl_int status = clRetainContext(given); status != CL_SUCCESS)
+      fail("taking a reference to an OpenCL context failed: {}", status_text(status));
+    context_.reset(given);
+    devices_ = std::move(spanned);
+  }
   return context_.get() == given;
 }
 
 target::target(std::shared_ptr<platform_context> context, cl_device_id device, int ordinal)
-    : platform(std::move(context)), id(device), name(fmt::format("opencl:{}", ordinal)) {}
+    : platform(std::move(context)),
+      id(device),
+      name(fmt::format("opencl:{}", ordinal)),
+      may_wait_in_driver_(property<cl_uint>(CL_DEVICE_VENDOR_ID) != nvidia) {}
 
 cl_context target::context() const {
   if (context_ == nullptr) context_ = platform->get(id);
@@ -69,7 +83,7 @@ void target::require_own(cl_context found, const char* what) const {
 }
 
 owned_queue target::make_queue(bool urgent) const {
-  if (urgent && has_extension("cl_khr_priority_hints")) {
+  if (urgent && has_version(id, "2.0") && has_extension("cl_khr_priority_hints")) {
     const std::array<cl_queue_properties, 5> properties{CL_QUEUE_PROPERTIES, CL_QUEUE_PROFILING_ENABLE,
                                                         CL_QUEUE_PRIORITY_KHR, CL_QUEUE_PRIORITY_HIGH_KHR, 0};
     return create<owned_queue>("creating a queue", clCreateCommandQueueWithProperties, context(), id,
@@ -94,11 +108,12 @@ bool target::has_happened(cl_event event) const {
   cl_int progress = CL_COMPLETE;
   check_work(clGetEventInfo(event, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof(progress), &progress, nullptr));
   if (progress < 0) check_work(progress);
-  return progress == CL_COMPLETE;
+  if (progress != CL_COMPLETE) return false;
+  // A status does not promise that others see what the command wrote. A wait does, and here it returns at once.
+  if (may_wait_in_driver_) check_work(clWaitForEvents(1, &event));
+  return true;
 }
 
-// Not clWaitForEvents: NVIDIA's keeps a core busy, and holds a lock that stops other threads from using the event's
-// queue.
 void target::await(cl_event event) const {
   using namespace std::chrono_literals;
   using clock = std::chrono::steady_clock;

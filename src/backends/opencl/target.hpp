@@ -21,7 +21,7 @@ class platform_context {
   [[nodiscard]] cl_platform_id platform() const { return id_; }
   void expect(cl_device_id device);
   cl_context get(cl_device_id device);
-  /// False if there is another already.
+  /// False if there is another already. Devices that the given one lacks get their own.
   [[nodiscard]] bool set(cl_context given);
 
  private:
@@ -66,7 +66,8 @@ class target {
     return made;
   }
 
-  /// Both are about an event of this device's work that has been flushed, and check that work.
+  /// Both are about an event of this device's work that has been flushed, and check that work. Once it has happened,
+  /// the host and all queues see what it wrote.
   [[nodiscard]] bool has_happened(cl_event event) const;
   void await(cl_event event) const;
 
@@ -75,6 +76,9 @@ class target {
   const std::string name;
 
  private:
+  /// NVIDIA's clWaitForEvents keeps a core busy, and takes a lock that stops other threads from using the event's
+  /// queue.
+  const bool may_wait_in_driver_;
   mutable std::atomic<cl_context> context_ = nullptr;
   mutable std::atomic<cl_int> fault_ = CL_SUCCESS;
 };

@@ -5,6 +5,7 @@
 #include "blas/cuda/pivot_check.hpp"
 #include "blas/kernels/by_precision.hpp"
 #include "blas/kernels/tile_kernels.hpp"
+#include "core/fail.hpp"
 #include "device/module.hpp"
 
 namespace ferry::blas::detail::cuda {
@@ -48,13 +49,24 @@ cublasStatus_t call_cublas(cublasHandle_t handle, const kernel_call& call) {
 #undef FERRY_ALL
 #undef FERRY_COMPLEX
 
+/// A std::complex needs only half the alignment of CUDA's, and a kernel that meets such an address loses the device.
+void require_alignment(const kernel_call& call) {
+  for (const operand& each : {call.a, call.b, call.c}) {
+    if (reinterpret_cast<std::uintptr_t>(each.data) % size_of(call.type) != 0)
+      ferry::detail::fail("{} on CUDA needs a matrix to start at a multiple of {} bytes", name_of(call.what),
+                          size_of(call.type));
+  }
+}
+
 class cuda_kernels final : public tile_kernels {
  public:
   void run(queue& on, const kernel_call& call) const override {
-    check(call_cublas(ferry::detail::attachment<cublas>(on).handle(), call), "cuBLAS");
+    require_alignment(call);
+    check(call_cublas(ferry::detail::attachment<cublas>(on).handle(), call), name_of(call.what));
   }
 
   void potrf(queue& on, const kernel_call& call, std::function<void(int)> report) const override {
+    require_alignment(call);
     auto& solver = ferry::detail::attachment<cusolver>(on);
     const operand& c = call.c;
     int elements = 0;
@@ -62,7 +74,7 @@ class cuda_kernels final : public tile_kernels {
                             cusolverDnCpotrf_bufferSize, cusolverDnZpotrf_bufferSize, solver.handle(),
                             native(call.stored), c.rows, any_address{c.data}, c.leading, &elements),
           "sizing the workspace of potrf");
-    const any_address workspace{solver.workspace(static_cast<std::size_t>(elements) * size_of(call.type))};
+    const any_address workspace{solver.workspace(on, static_cast<std::size_t>(elements) * size_of(call.type))};
     check(call_by_precision(call.type, cusolverDnSpotrf, cusolverDnDpotrf, cusolverDnCpotrf, cusolverDnZpotrf,
                             solver.handle(), native(call.stored), c.rows, any_address{c.data}, c.leading, workspace,
                             elements, solver.info()),

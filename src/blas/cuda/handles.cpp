@@ -10,6 +10,10 @@ namespace {
 
 using ferry::detail::fail;
 
+[[noreturn]] void throw_out_of_memory(std::string_view call) {
+  fail<out_of_memory>("{} failed: the device is out of memory", call);
+}
+
 template <class T>
 T* allocate(std::size_t elements) {
   void* memory = nullptr;
@@ -19,26 +23,29 @@ T* allocate(std::size_t elements) {
 
 }  // namespace
 
-void check(cudaError_t status, const char* call) {
+void check(cudaError_t status, std::string_view call) {
   if (status == cudaSuccess) return;
   cudaGetLastError();
+  if (status == cudaErrorMemoryAllocation) throw_out_of_memory(call);
   fail("{} failed: {}", call, cudaGetErrorString(status));
 }
 
-void check(cublasStatus_t status, const char* call) {
+void check(cublasStatus_t status, std::string_view call) {
+  if (status == CUBLAS_STATUS_ALLOC_FAILED) throw_out_of_memory(call);
   if (status != CUBLAS_STATUS_SUCCESS) fail("{} failed: {}", call, cublasGetStatusString(status));
 }
 
-void check(cusolverStatus_t status, const char* call) {
-  if (status == CUSOLVER_STATUS_ALLOC_FAILED) fail<out_of_memory>("{} failed: the device is out of memory", call);
+void check(cusolverStatus_t status, std::string_view call) {
+  if (status == CUSOLVER_STATUS_ALLOC_FAILED) throw_out_of_memory(call);
   if (status != CUSOLVER_STATUS_SUCCESS) fail("{} failed with cuSOLVER's status {}", call, static_cast<int>(status));
 }
 
 cusolver::cusolver(queue& owner) : cusolver_handle(owner), info_(allocate<int>(1)) {}
 
-void* cusolver::workspace(std::size_t bytes) {
+void* cusolver::workspace(queue& owner, std::size_t bytes) {
   if (bytes > workspace_bytes_) {
-    workspace_.reset(allocate<std::byte>(bytes));  // cudaFree waits for the work that uses the old one
+    if (workspace_) owner.state().driver->wait();  // cudaFree does not promise to wait for the work that uses it
+    workspace_.reset(allocate<std::byte>(bytes));
     workspace_bytes_ = bytes;
   }
   return workspace_.get();

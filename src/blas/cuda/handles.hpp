@@ -3,6 +3,7 @@
 
 #include <functional>
 #include <memory>
+#include <string_view>
 #include <vector>
 
 #include <ferry/backends/cuda/cublas.hpp>
@@ -12,9 +13,9 @@
 
 namespace ferry::blas::detail::cuda {
 
-void check(cudaError_t status, const char* call);
-void check(cublasStatus_t status, const char* call);
-void check(cusolverStatus_t status, const char* call);
+void check(cudaError_t status, std::string_view call);
+void check(cublasStatus_t status, std::string_view call);
+void check(cusolverStatus_t status, std::string_view call);
 
 struct free_on_device {
   void operator()(void* memory) const { cudaFree(memory); }
@@ -31,7 +32,7 @@ class cusolver : public ferry::detail::cusolver_handle {
   explicit cusolver(queue& owner);
 
   /// Like the libraries' own memory, these do not count against the device's limit.
-  [[nodiscard]] void* workspace(std::size_t bytes);
+  [[nodiscard]] void* workspace(queue& owner, std::size_t bytes);
   [[nodiscard]] int* info() const { return info_.get(); }
 
   /// Has the queue's checks call `report` with what the work enqueued so far leaves in info().

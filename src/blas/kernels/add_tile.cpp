@@ -1,5 +1,6 @@
 #include <ferry/device/program.hpp>
 
+#include "blas/build_trials.hpp"
 #include "blas/kernels/tile_kernels.hpp"
 #include "core/fail.hpp"
 #include "device/queue_state.hpp"
@@ -25,6 +26,12 @@ template <class Real>
 const program& adding_program() {
   static const auto* const adding = new program{fmt::format(add_tile_text, sizeof(Real) == 4 ? "float" : "double")};
   return *adding;
+}
+
+template <class Real>
+bool builds_on(const device& on) {
+  static auto* const trials = new build_trials<error>{adding_program<Real>()};
+  return trials->refusal_of(on).empty();
 }
 
 bool adds_by_kernel(const device& on) { return on.backend() == backend::cuda || on.backend() == backend::opencl; }
@@ -62,12 +69,7 @@ void add_tile_of(queue& on, const kernel_call& call, std::optional<triangle> par
 }  // namespace
 
 bool can_add_tiles(const device& on, precision type) {
-  try {
-    if (adds_by_kernel(on)) (is_single(type) ? adding_program<float>() : adding_program<double>()).build(on);
-    return true;
-  } catch (const error&) {
-    return false;
-  }
+  return !adds_by_kernel(on) || (is_single(type) ? builds_on<float>(on) : builds_on<double>(on));
 }
 
 void add_tile(queue& on, const kernel_call& call, std::optional<triangle> part) {

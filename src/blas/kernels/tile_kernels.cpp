@@ -1,6 +1,6 @@
 #include "blas/kernels/tile_kernels.hpp"
 
-#include "core/fail.hpp"
+#include "blas/device_choice.hpp"
 #include "device/module.hpp"
 
 namespace ferry::blas::detail {
@@ -14,8 +14,7 @@ const tile_kernels& kernels_for(backend kind) {
     static const auto* const clblast = static_cast<const tile_kernels*>(ferry::detail::load_module("blas_opencl"));
     return *clblast;
   }
-  if (!ferry::detail::runs_kernels(kind, backend::host))
-    ferry::detail::fail("Ferry has no BLAS for {}; choose other devices or the host", to_string(kind));
+  if (!ferry::detail::runs_kernels(kind, backend::host)) throw_no_blas(kind);
   return host_kernels();
 }
 

@@ -2,13 +2,12 @@
 #define CL_TARGET_OPENCL_VERSION 120
 #include <clblast_c.h>
 
-#include <memory>
-
 #include <ferry/backends/opencl.hpp>
 #include <ferry/device/copy.hpp>
 
 #include "blas/kernels/by_precision.hpp"
 #include "blas/kernels/tile_kernels.hpp"
+#include "blas/opencl/placed_tile.hpp"
 #include "core/fail.hpp"
 #include "device/module.hpp"
 
@@ -22,24 +21,6 @@ CLBlastTriangle native(triangle of) { return of == triangle::lower ? CLBlastTria
 CLBlastSide native(side of) { return of == side::left ? CLBlastSideLeft : CLBlastSideRight; }
 CLBlastDiagonal native(diagonal of) { return of == diagonal::unit ? CLBlastDiagonalUnit : CLBlastDiagonalNonUnit; }
 
-struct placed_operand {
-  std::size_t rows, columns, leading;
-  cl_mem buffer = nullptr;
-  std::size_t offset = 0;  ///< in elements
-};
-
-placed_operand place_of(const operand& given, precision type) {
-  placed_operand placed{static_cast<std::size_t>(given.rows), static_cast<std::size_t>(given.columns),
-                        static_cast<std::size_t>(given.leading)};
-  if (given.data == nullptr) return placed;
-  const ferry::opencl::buffer_position position = ferry::opencl::buffer_of(given.data);
-  if (position.offset % size_of(type) != 0)
-    ferry::detail::fail("CLBlast needs a matrix to start at a multiple of {} bytes in its buffer", size_of(type));
-  placed.buffer = position.buffer;
-  placed.offset = position.offset / size_of(type);
-  return placed;
-}
-
 #define FERRY_PLACE(of) of.buffer, of.offset, of.leading
 #define FERRY_ALL(name, ...)                                                                                          \
   call_by_precision(call.type, CLBlastS##name, CLBlastD##name, CLBlastC##name, CLBlastZ##name, CLBlastLayoutColMajor, \
@@ -48,9 +29,9 @@ placed_operand place_of(const operand& given, precision type) {
   call_by_width(call.type, CLBlastC##name, CLBlastZ##name, CLBlastLayoutColMajor, __VA_ARGS__, FERRY_PLACE(c), \
                 &commands, nullptr)
 
-CLBlastStatusCode call_clblast(cl_command_queue commands, const kernel_call& call, const placed_operand& c) {
+CLBlastStatusCode call_clblast(cl_command_queue commands, const kernel_call& call, const placed_tile& a,
+                               const placed_tile& b, const placed_tile& c) {
   const any_number alpha{call.alpha, call.type}, beta{call.beta, call.type};
-  const placed_operand a = place_of(call.a, call.type), b = place_of(call.b, call.type);
   const std::size_t m = c.rows, n = c.columns, k = static_cast<std::size_t>(call.depth());
   const CLBlastTranspose of_a = native(call.of_a);
   const CLBlastTriangle stored = native(call.stored);
@@ -82,47 +63,19 @@ void clear_vector(queue& on, const kernel_call& call) {
   ferry::detail::fill(on, {call.c.data, &length, &stride, 1, size_of(call.type)}, &zero);
 }
 
-void run_on(queue& on, const kernel_call& call, const placed_operand& output) {
-  const CLBlastStatusCode status = call_clblast(ferry::opencl::command_queue(on), call, output);
-  if (status == CLBlastNoDoublePrecision) ferry::detail::fail("{} has no double precision", on.device().name());
-  if (status != CLBlastSuccess)
-    ferry::detail::fail("{} failed with CLBlast's status {}", name_of(call.what), static_cast<int>(status));
-}
-
-void check(cl_int status, const char* step) {
-  if (status != CL_SUCCESS) ferry::detail::fail("{} for CLBlast failed with OpenCL's status {}", step, status);
-}
-
-/// CLBlast's trmm and trsm copy the output's buffer from its very start, and trsm writes all that back, over whatever
-/// other queues have put there meanwhile. So they get a buffer that holds nothing else.
-void run_on_a_copy(queue& on, const kernel_call& call) {
-  cl_command_queue commands = ferry::opencl::command_queue(on);
-  const std::size_t size = size_of(call.type);
-  const placed_operand tile = place_of(call.c, call.type);
-  cl_int status = CL_SUCCESS;
-  // OpenCL keeps it until the commands that use it have ended.
-  const std::unique_ptr<_cl_mem, decltype(&clReleaseMemObject)> own{
-      clCreateBuffer(ferry::opencl::context(on.device()), CL_MEM_READ_WRITE, tile.rows * tile.columns * size, nullptr,
-                     &status),
-      &clReleaseMemObject};
-  check(status, "allocating a tile");
-
-  const std::size_t there[3] = {tile.offset * size, 0, 0}, here[3] = {};
-  const std::size_t extents[3] = {tile.rows * size, tile.columns, 1};
-  check(clEnqueueCopyBufferRect(commands, tile.buffer, own.get(), there, here, extents, tile.leading * size, 0, 0, 0, 0,
-                                nullptr, nullptr),
-        "copying a tile");
-  run_on(on, call, {tile.rows, tile.columns, tile.rows, own.get()});
-  check(clEnqueueCopyBufferRect(commands, own.get(), tile.buffer, here, there, extents, 0, 0, tile.leading * size, 0, 0,
-                                nullptr, nullptr),
-        "copying a tile");
-}
-
 class clblast_kernels final : public tile_kernels {
  public:
   void run(queue& on, const kernel_call& call) const override {
     if (call.what == routine::gemv && call.beta == 0.0) clear_vector(on, call);
-    has_triangular_input(call.what) ? run_on_a_copy(on, call) : run_on(on, call, place_of(call.c, call.type));
+    const placed_tile a{on, call.a, call.type}, b{on, call.b, call.type};
+    // CLBlast's trmm and trsm copy the output's buffer from its very start, and trsm writes all that back, over
+    // whatever other queues have put there meanwhile.
+    const placed_tile c{on, call.c, call.type, has_triangular_input(call.what)};
+    const CLBlastStatusCode status = call_clblast(ferry::opencl::command_queue(on), call, a, b, c);
+    if (status == CLBlastNoDoublePrecision) ferry::detail::fail("{} has no double precision", on.device().name());
+    if (status != CLBlastSuccess)
+      ferry::detail::fail("{} failed with CLBlast's status {}", name_of(call.what), static_cast<int>(status));
+    c.write_back(on);
   }
 
   void potrf(queue& /*on*/, const kernel_call& /*call*/, std::function<void(int)> /*report*/) const override {

@@ -1,12 +1,11 @@
 #include "blas/rows/opencl_row_kernels.hpp"
 
 #include <algorithm>
-#include <map>
-#include <mutex>
 #include <string>
 
 #include <ferry/device/program.hpp>
 
+#include "blas/build_trials.hpp"
 #include "blas/rows/opencl_row_text.hpp"
 #include "core/fail.hpp"
 
@@ -15,17 +14,10 @@ namespace {
 
 class opencl_row_kernels final : public row_kernels {
  public:
-  /// Each device is tried once, so that one that cannot build the program does not slow every call.
   void build_for(const device& on) {
-    std::unique_lock lock{mutex_};
-    auto known = refusals_.find(on.name());
-    if (known == refusals_.end()) {
-      lock.unlock();
-      const std::string refusal = try_to_build(on);
-      lock.lock();
-      known = refusals_.emplace(on.name(), refusal).first;
-    }
-    if (!known->second.empty()) throw compile_error{known->second};
+    if (const std::string refusal = trials_.refusal_of(on); !refusal.empty())
+      ferry::detail::fail<compile_error>("{} cannot build the vector kernels, which need double precision: {}",
+                                         on.name(), refusal);
   }
 
   [[nodiscard]] index_t parts_for(const device& on, index_t rows, index_t /*entries*/) const override {
@@ -124,17 +116,6 @@ class opencl_row_kernels final : public row_kernels {
     ferry::detail::fail("{} has no kernels for cg", on.device().name());
   }
 
-  /// Returns the reason if it cannot.
-  [[nodiscard]] std::string try_to_build(const device& on) const {
-    try {
-      program_.build(on);
-      return {};
-    } catch (const compile_error& failure) {
-      return fmt::format("{} cannot build the vector kernels, which need double precision: {}", on.name(),
-                         failure.what());
-    }
-  }
-
   program program_{
       opencl_row_text,
       {.name = "vector kernels", .flags = {fmt::format("-DGROUP={}", group), fmt::format("-DRUN={}", run)}}};
@@ -142,8 +123,7 @@ class opencl_row_kernels final : public row_kernels {
   kernel add_product_ = program_.kernel("add_product");
   kernel sum_rows_ = program_.kernel("sum_rows");
   kernel store_total_ = program_.kernel("store_total");
-  std::mutex mutex_;
-  std::map<std::string, std::string> refusals_;  ///< by the device's name; empty for one that has built the program
+  build_trials<compile_error> trials_{program_};
 };
 
 }  // namespace

@@ -1,7 +1,7 @@
 #include "blas/rows/row_kernels.hpp"
 
+#include "blas/device_choice.hpp"
 #include "blas/rows/opencl_row_kernels.hpp"
-#include "core/fail.hpp"
 #include "device/module.hpp"
 
 namespace ferry::blas::detail {
@@ -57,8 +57,7 @@ const row_kernels& row_kernels_for(const device& on) {
   static const auto* const serial = new serial_row_kernels;
   if (on.backend() == backend::opencl) return opencl_row_kernels_for(on);
   if (ferry::detail::runs_kernels(on.backend(), backend::host)) return *serial;
-  if (on.backend() != backend::cuda)
-    ferry::detail::fail("Ferry has no BLAS for {}; choose other devices or the host", to_string(on.backend()));
+  if (on.backend() != backend::cuda) throw_no_blas(on.backend());
   static const auto* const loaded = static_cast<const row_kernels*>(ferry::detail::load_module("blas_cuda_rows"));
   return *loaded;
 }
