@@ -109,6 +109,31 @@ TEST(sycl_backend, does_not_take_an_event_behind_a_host_call_for_done) {
   EXPECT_TRUE(held.done());
 }
 
+TEST(sycl_backend, reports_failed_work_to_whoever_only_polls_an_event) {
+  const auto rethrow = [](const ::sycl::exception_list& failures) {
+    for (const std::exception_ptr& each : failures) std::rethrow_exception(each);
+  };
+  for (const bool is_wrapped : {false, true}) {
+    // A context of its own keeps the fault from the other cases.
+    const ::sycl::device hardware = sycl::device(sycl_device());
+    const ::sycl::queue own{::sycl::context{hardware}, hardware, rethrow, ::sycl::property::queue::in_order{}};
+    queue on = is_wrapped ? sycl::wrap(own) : queue{sycl::device_of(own)};
+    const gate released;
+    sycl::queue(on).submit([&](::sycl::handler& commands) {
+      commands.host_task([released] {
+        released.pass();
+        throw std::runtime_error{"planned"};
+      });
+    });
+    const event after = on.record();
+    released.open();
+    const auto poll = [&] {
+      while (!after.done()) std::this_thread::yield();
+    };
+    EXPECT_THAT(poll, fails_with<device_fault>("planned"));
+  }
+}
+
 TEST(sycl_backend, tells_apart_the_kernels_of_two_files_that_have_one_name) {
   queue on{sycl_device()};
   const array<int> numbers("numbers", on.device(), {3});

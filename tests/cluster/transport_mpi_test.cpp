@@ -32,6 +32,22 @@ TEST(mpi_ranks, a_part_of_the_world_works_beside_the_programs_own_messages) {
   EXPECT_EQ(plain, mark);
 }
 
+TEST(mpi_ranks, inherit_nothing_that_the_program_has_put_on_its_communicator) {
+  const auto copied = [](MPI_Comm /*comm*/, int /*key*/, void* copies, void* /*value*/, void* /*copy*/, int* is_kept) {
+    ++*static_cast<int*>(copies);
+    *is_kept = 0;
+    return MPI_SUCCESS;
+  };
+  int copies = 0;
+  int key = MPI_KEYVAL_INVALID;
+  const mpi::communicator own = mpi::world().dup();
+  MPI_Comm_create_keyval(copied, MPI_COMM_NULL_DELETE_FN, &key, &copies);
+  MPI_Comm_set_attr(own.native(), key, nullptr);
+  MPI_Comm_free_keyval(&key);
+  EXPECT_EQ(cluster::ranks(own).rank(), own.rank());
+  EXPECT_EQ(copies, 0);
+}
+
 TEST(mpi_ranks, the_null_communicator_is_refused) {
   EXPECT_THAT([] { cluster::ranks(MPI_COMM_NULL); }, fails_with("null communicator"));
 }

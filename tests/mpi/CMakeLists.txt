@@ -1,5 +1,6 @@
 ferry_add_mpi_test(mpi_collectives
-  SOURCES collective_counts_test.cpp collective_movement_test.cpp collective_reductions_test.cpp collective_rules_test.cpp)
+  SOURCES collective_counts_test.cpp collective_movement_test.cpp collective_neighbours_test.cpp
+          collective_reductions_test.cpp collective_rules_test.cpp)
 if(kernel_kind STREQUAL "CUDA")
   ferry_add_mpi_test(mpi_foreign_memory SOURCES foreign_memory_test.cu RANKS 2)
 endif()
@@ -28,9 +29,10 @@ endif()
 
 add_executable(mpi_whole_programs whole_programs.cpp)
 ferry_own_target(mpi_whole_programs)
+set_target_properties(mpi_whole_programs PROPERTIES CXX_EXTENSIONS ON)
 target_link_libraries(mpi_whole_programs PRIVATE ferry::mpi ${CMAKE_DL_LIBS})
 set(programs exception_escapes exception_passes_a_send handles_outlive_mpi host_data_starts_no_cuda_context
-             more_than_two_gibibytes)
+             more_than_two_gibibytes numbers_that_mpi_has_no_type_for)
 if(MPI_C_VERSION VERSION_GREATER_EQUAL 4)
   list(APPEND programs session_without_a_world)
 endif()

@@ -1,9 +1,20 @@
 // Messages in host memory: their envelopes, their order, probes, and what is refused.
 #include <climits>
+#include <span>
 #include <string>
 #include <thread>
 
 #include "ring.hpp"
+
+// As a library would that finds no receive posted.
+// NOLINTBEGIN(readability-inconsistent-declaration-parameter-name, readability-named-parameter)
+extern "C" [[gnu::visibility("default")]] int MPI_Rsend(const void*, int, MPI_Datatype, int, int, MPI_Comm) {
+  return MPI_ERR_OTHER;
+}
+extern "C" [[gnu::visibility("default")]] int MPI_Irsend(const void*, int, MPI_Datatype, int, int, MPI_Comm, MPI_Request*) {
+  return MPI_ERR_OTHER;
+}
+// NOLINTEND(readability-inconsistent-declaration-parameter-name, readability-named-parameter)
 
 namespace ferry::test {
 namespace {
@@ -69,6 +80,16 @@ TEST_F(messages, a_buffered_send_ends_before_its_receive_has_started) {
   EXPECT_THAT([] { const mpi::send_space second{8}; }, fails_with("already"));
   mpi::bsend(outgoing(long_message), next, comm);
   EXPECT_EQ(plain_receive(long_message).message(), incoming(long_message));
+}
+
+TEST_F(messages, a_ready_send_meets_receives_that_mpi_has_not_been_given_yet) {
+  auto resizing = mpi::irecv(views::into<numbers>(), previous, comm);
+  auto behind = mpi::irecv(numbers(2), previous, comm);
+  meet();
+  mpi::rsend(outgoing(3), next, comm);
+  mpi::irsend(outgoing(2), next, comm).wait();
+  EXPECT_EQ(*resizing.wait(), incoming(3));
+  EXPECT_EQ(*behind.wait(), incoming(2));
 }
 
 TEST_F(messages, a_probe_describes_a_message_and_leaves_it) {
@@ -205,6 +226,17 @@ TEST_F(messages, an_exchange_within_one_buffer_is_refused) {
   numbers one(1);
   EXPECT_THAT([&] { mpi::sendrecv(one, next, one, previous, comm); }, fails_with("one buffer"));
   EXPECT_THAT([&] { (void)mpi::isendrecv(one, next, one, previous, comm); }, fails_with("one buffer"));
+  numbers three = outgoing(3);
+  const std::span all{three};
+  EXPECT_THAT([&] { mpi::sendrecv(all.first(2), next, all.last(2), previous, comm); }, fails_with("overlap"));
+  EXPECT_THAT([&] { mpi::sendrecv(all.last(1), next, three | views::resize, previous, comm); }, fails_with("overlap"));
+}
+
+TEST_F(messages, parts_of_one_array_that_interleave_are_exchanged) {
+  numbers both = outgoing(4);
+  const view<std::int64_t, 2> square(both.data(), {2, 2});
+  mpi::sendrecv(square.slice({0, 2}, {0, 1}), next, square.slice({0, 2}, {1, 2}), previous, comm);
+  EXPECT_EQ(both, (numbers{outgoing(4)[0], incoming(4)[0], outgoing(4)[2], incoming(4)[2]}));
 }
 
 }  // namespace

@@ -2,6 +2,7 @@
 #include <dlfcn.h>
 
 #include <algorithm>
+#include <complex>
 #include <cstdio>
 #include <cstdlib>
 #include <map>
@@ -37,8 +38,10 @@ void exception_escapes() {
 
 void exception_passes_a_send() {
   const mpi::environment environment;
+  mpi::communicator brief = mpi::world().dup();
   if (mpi::world().rank() == 0) mpi::recv(0, 1, 1, mpi::world());
-  const auto unanswered = mpi::issend(0, 0, 0, mpi::world());
+  const auto unanswered = mpi::issend(0, 0, 0, brief);
+  brief = {};
   throw std::runtime_error{"rank 1 gives up"};
 }
 
@@ -92,6 +95,25 @@ void more_than_two_gibibytes() {
   require(all.front() == 'a' && all[bytes - 7] == 'm' && all.back() == 'z', "both ends arrive");
 }
 
+/// This file is built with the compiler's extensions, which make __float128 a floating-point type.
+void numbers_that_mpi_has_no_type_for() {
+#if defined(__SIZEOF_FLOAT128__)
+  using wide = __float128;
+#else
+  using wide = long double;
+#endif
+  const mpi::environment environment;
+  const mpi::comm_view world = mpi::world();
+  const int other = 1 - world.rank();
+  const auto third = [](int rank) { return wide{1} / 3 + rank; };
+  const auto arrives = [&](const auto& of) {
+    return *mpi::sendrecv(of(world.rank()), other, of(9), other, world) == of(other);
+  };
+  require(arrives([&](int rank) { return std::complex<wide>{third(rank), -third(rank)}; }), "a complex one arrives");
+  require(arrives([&](int rank) { return std::pair{third(rank), rank}; }), "a pair arrives");
+  require(*mpi::allreduce(third(world.rank()), wide{}, std::plus{}, world) == third(0) + third(1), "they add up");
+}
+
 #if defined(FERRY_MPI_HAS_SESSIONS)
 void session_without_a_world() {
   const mpi::session session;
@@ -111,6 +133,7 @@ int main(int argc, char** argv) try {
       {"handles_outlive_mpi", handles_outlive_mpi},
       {"host_data_starts_no_cuda_context", host_data_starts_no_cuda_context},
       {"more_than_two_gibibytes", more_than_two_gibibytes},
+      {"numbers_that_mpi_has_no_type_for", numbers_that_mpi_has_no_type_for},
       {"session_without_a_world", session_without_a_world}};
   programs.at(argc == 2 ? argv[1] : "")();
 } catch (const std::exception& failure) {

@@ -52,9 +52,13 @@ inline constexpr bool has_datatype<std::tuple<Members...>> =
 template <class A, class B>
 inline constexpr bool has_datatype<std::pair<A, B>> = has_datatype<std::tuple<A, B>>;
 
+/// MPI has no datatypes for the other floating-point types, such as __float128 and std::float32_t.
+template <class T>
+concept predefined_real = std::same_as<T, float> || std::same_as<T, double> || std::same_as<T, long double>;
+
 template <class T>
 inline constexpr bool is_complex = false;
-template <std::floating_point T>
+template <predefined_real T>
 inline constexpr bool is_complex<std::complex<T>> = true;
 
 template <class T>
@@ -74,8 +78,7 @@ struct as_built_in_array<std::array<T, N>> {
 };
 
 template <class T>
-concept predefined_number =
-    (std::is_arithmetic_v<T> && (sizeof(T) <= 8 || std::same_as<T, long double>)) || is_complex<T>;
+concept predefined_number = (std::integral<T> && sizeof(T) <= 8) || predefined_real<T> || is_complex<T>;
 
 template <predefined_number T>
 MPI_Datatype number_type() {
@@ -103,7 +106,7 @@ template <class T>
 inline constexpr bool is_located_number = false;
 template <class T>
 inline constexpr bool is_located_number<std::pair<T, int>> =
-    std::floating_point<T> || std::same_as<T, short> || std::same_as<T, int> || std::same_as<T, long>;
+    predefined_real<T> || std::same_as<T, short> || std::same_as<T, int> || std::same_as<T, long>;
 
 template <class T>
 MPI_Datatype located_type() {

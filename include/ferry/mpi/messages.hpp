@@ -63,7 +63,7 @@ inline constexpr detail::starting_send<detail::send_mode::buffered> ibsend;
 /// Synchronous: ends only when its receive has started.
 inline constexpr detail::blocking_send<detail::send_mode::synchronous> ssend;
 inline constexpr detail::starting_send<detail::send_mode::synchronous> issend;
-/// Ready: its receive must have been posted, and may not resize.
+/// Ready: its receive must have been started.
 inline constexpr detail::blocking_send<detail::send_mode::ready> rsend;
 inline constexpr detail::starting_send<detail::send_mode::ready> irsend;
 

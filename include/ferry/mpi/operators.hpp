@@ -46,7 +46,7 @@ concept counting = std::integral<T> && predefined_number<T> && !has_own_datatype
 template <class Function, class T>
 MPI_Op operator_for() {
   // Some libraries saturate sums of narrow integers, where C++ wraps round.
-  constexpr bool is_number = (counting<T> && sizeof(T) >= 4) || std::floating_point<T> || is_complex<T>;
+  constexpr bool is_number = (counting<T> && sizeof(T) >= 4) || predefined_real<T> || is_complex<T>;
   constexpr bool is_logical = std::same_as<T, bool>;
   if constexpr (is_number && (is_standard<Function, std::plus, T> || std::same_as<Function, sum_t>)) return MPI_SUM;
   if constexpr (is_number && is_standard<Function, std::multiplies, T>) return MPI_PROD;

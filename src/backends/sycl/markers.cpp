@@ -13,10 +13,13 @@ bool is_raised(const unsigned char* flag) { return __atomic_load_n(flag, __ATOMI
 
 }  // namespace
 
-bool marker::has_ended() const {
-  return event.get_info<::sycl::info::event::command_execution_status>() ==
-             ::sycl::info::event_command_status::complete &&
-         is_raised(flag.get());
+bool marker::has_ended() {
+  const bool is_over = event.get_info<::sycl::info::event::command_execution_status>() ==
+                           ::sycl::info::event_command_status::complete &&
+                       is_raised(flag.get());
+  // SYCL calls failed work complete, and reports a failure only when it is asked to.
+  queue.throw_asynchronous();
+  return is_over;
 }
 
 marker marker_source::add(::sycl::queue& to, const std::vector<::sycl::event>& after) {
@@ -25,7 +28,7 @@ marker marker_source::add(::sycl::queue& to, const std::vector<::sycl::event>& a
     const std::scoped_lock lock{mutex_};
     dropped_.push_back(flag);
   };
-  return {to.memset(flag, 1, 1, after), {flag, drop}};
+  return {to, to.memset(flag, 1, 1, after), {flag, drop}};
 }
 
 unsigned char* marker_source::take_flag() {

@@ -11,8 +11,10 @@
 namespace ferry::detail::sycl_backend {
 
 struct marker {
-  [[nodiscard]] bool has_ended() const;
+  /// Also hands the queue's failures to its handler.
+  [[nodiscard]] bool has_ended();
 
+  ::sycl::queue queue;
   ::sycl::event event;
   std::shared_ptr<const unsigned char> flag;
 };

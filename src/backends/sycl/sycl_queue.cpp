@@ -90,8 +90,9 @@ class sycl_queue final : public queue_driver {
 
   bool idle() override {
     return target_.watched([&] {
-      queue_.throw_asynchronous();
-      return queue_.ext_oneapi_empty();
+      const bool is_empty = queue_.ext_oneapi_empty();
+      queue_.throw_asynchronous();  // afterwards, or the last command could fail in between
+      return is_empty;
     });
   }
   void wait() override {

@@ -39,8 +39,8 @@ class target {
     bool has_ended = false;
     try {
       has_ended = call();
-    } catch (const ::sycl::exception& cause) {
-      note_fault(cause.what());
+    } catch (...) {  // the handler of a wrapped queue may throw anything
+      note_fault(describe(std::current_exception()));
     }
     if (has_failed_) fail<device_fault>("{} has failed: {}", name, fault_);
     return has_ended;

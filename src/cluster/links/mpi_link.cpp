@@ -26,8 +26,9 @@ void check_link(int code) { mpi::detail::check(code, "a message between ranks");
 /// A communicator and the requests on it.
 class mpi_traffic {
  public:
+  /// A duplicate would get the program's attributes, and before MPI 4 its hints, which may let messages overtake.
   explicit mpi_traffic(MPI_Comm original)
-      : comm_(mpi::comm_view{original}.dup()), has_left_(static_cast<std::size_t>(comm_.size())) {}
+      : comm_(mpi::comm_view{original}.split(0)), has_left_(static_cast<std::size_t>(comm_.size())) {}
 
   void post(int to, std::string packet) {
     auto kept = std::make_shared<std::string>(std::move(packet));

@@ -9,6 +9,7 @@
 
 #include "cluster/links/mpi_link.hpp"
 #include "cluster/transport/hub.hpp"
+#include "mpi/base/comm_facts.hpp"
 #include "mpi/base/runtime.hpp"
 
 namespace ferry::detail {
@@ -55,9 +56,8 @@ void check_for_ranks(mpi::comm_view comm) {
         "ferry::mpi::environment, or with MPI_Init_thread and MPI_THREAD_MULTIPLE instead of MPI_Init. If you do "
         "already, use an MPI library that was built with thread support");
   if (!comm) fail("cluster::ranks cannot use the null communicator");
-  int joins_two_groups = 0;
-  mpi::detail::check(MPI_Comm_test_inter(comm.native(), &joins_two_groups), "cluster::ranks");
-  if (joins_two_groups != 0) fail("cluster::ranks cannot use an intercommunicator; call MPI_Intercomm_merge first");
+  if (mpi::detail::facts_about(comm.native()).is_inter)
+    fail("cluster::ranks cannot use an inter-communicator; call MPI_Intercomm_merge first");
 }
 
 }  // namespace

@@ -3,6 +3,7 @@
 #include <atomic>
 #include <chrono>
 #include <cstdio>
+#include <cstdlib>
 #include <mutex>
 #include <thread>
 #include <vector>
@@ -85,7 +86,9 @@ void note_session_end() noexcept {
 void abort_ranks(MPI_Comm comm) noexcept {
   std::fflush(nullptr);
   std::this_thread::sleep_for(std::chrono::milliseconds(500));  // MPICH's drops the output that it has not read yet
-  MPI_Abort(comm, 1);
+  // MPI promises only an attempt, on the ranks of that communicator. It may also have been freed since.
+  MPI_Abort(world_has_started() ? MPI_COMM_WORLD : comm, 1);
+  std::_Exit(1);
 }
 
 void throw_mpi_error(int code, std::string_view doing) {

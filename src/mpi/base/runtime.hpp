@@ -24,8 +24,8 @@ void at_end_of_mpi(std::function<void()> step);
 void note_session_start();
 void note_session_end() noexcept;
 
-/// Ends the job, after a moment for the launcher to pass on what this rank has printed.
-void abort_ranks(MPI_Comm comm) noexcept;
+/// Ends the job, after a moment for the launcher to pass on what this rank has printed. `comm` is for sessions.
+[[noreturn]] void abort_ranks(MPI_Comm comm) noexcept;
 
 [[noreturn]] void throw_mpi_error(int code, std::string_view doing);
 

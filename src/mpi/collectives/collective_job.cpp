@@ -96,12 +96,16 @@ collective_job::collective_job(const collective_call& call, const operand& what,
     function_.emplace(call.reduce, (send_in_place_ ? receive_ : send_).buffer());
   if (shape_.reduces && !function_ && call.reduce.op == MPI_OP_NULL)
     fail("{} was given no operator, or no buffer", shape_.name);
+  if (shape_.is_neighbourly) order_ = {call.comm, shape_.comm, blocks};
+  const bool rearranges = !shape_.sends_by_counts && order_.changes(neighbour_order::form::even);
+  if (rearranges && send_.item().upper > send_.item().extent)
+    fail("{} cannot send items that interleave to a neighbour that it has twice; use its v form", shape_.name);
 
-  // Blocks that are made to fit are copied on the host.
+  // Blocks that are rearranged, or made to fit, are copied on the host.
   const bool may_compact =
       (shape_.sends_by_counts || shape_.receives_by_counts) &&
       (is_too_large_for_int() || (all_go_by_types_ && send_in_place_) || !given_displacements_.empty());
-  const traffic sort_of_traffic = may_compact ? traffic::other_reduction : traffic_of(call, shape_.reduces, blocks);
+  const traffic sort_of_traffic = rearranges || may_compact ? traffic::other_reduction : traffic_of(call, shape_.reduces, blocks);
   if (shape_.blocks_out != 0) send_.follow_earlier_work(sort_of_traffic);
   if (shape_.blocks_in != 0) receive_.follow_earlier_work(sort_of_traffic);
   if (!send_in_place_) {

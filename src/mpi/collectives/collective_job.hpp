@@ -10,6 +10,7 @@
 #include "mpi/base/comm_facts.hpp"
 #include "mpi/base/runtime.hpp"
 #include "mpi/collectives/compact_blocks.hpp"
+#include "mpi/collectives/neighbour_order.hpp"
 #include "mpi/collectives/user_function.hpp"
 #include "mpi/memory/wire.hpp"
 #include "mpi/progress/job.hpp"
@@ -74,6 +75,7 @@ class collective_job final : public job {
 
   // In posting.cpp and variable_posting.cpp.
   void post();
+  void post_to_neighbours(const counted& out, const counted& in);
   void post_reduction();
   void post_reduce_scatter(MPI_Datatype type, MPI_Op op);
   void post_with_counts();
@@ -104,6 +106,7 @@ class collective_job final : public job {
   const bool send_in_place_, receive_in_place_;
   block_list out_, in_;
   std::vector<index_t> given_displacements_;  ///< for counts that are derived
+  neighbour_order order_;
   stage stage_ = stage::sized;
 
   // The exchange of sizes, in bytes.
@@ -114,7 +117,7 @@ class collective_job final : public job {
   // What the call points to.
   std::optional<user_function> function_;
   std::list<counted> lumps_;
-  std::optional<std::vector<std::byte>> input_copy_;  ///< of a buffer that is in place
+  std::optional<std::vector<std::byte>> input_copy_;  ///< of a buffer that is in place, or whose blocks are rearranged
   std::optional<compact_blocks> compact_out_, compact_in_;
   wide_side wide_out_, wide_in_;
 };

@@ -23,13 +23,23 @@ void collective_job::post() {
     case scatter: return move(MPI_Scatter, MPI_Iscatter, call_.root);
     case allgather: return move(MPI_Allgather, MPI_Iallgather);
     case alltoall: return move(MPI_Alltoall, MPI_Ialltoall);
-    default:
-      // Open MPI compares the two sizes even if one side has no neighbours.
-      const counted& each_out = out_.size() != 0 ? out : in;
-      const counted& each_in = in_.size() != 0 ? in : out;
-      return call(MPI_Neighbor_alltoall, MPI_Ineighbor_alltoall, source(), each_out.count, each_out.type, destination(),
-                  each_in.count, each_in.type);
+    // Open MPI compares the two sizes even if one side has no neighbours.
+    default: return post_to_neighbours(out_.size() != 0 ? out : in, in_.size() != 0 ? in : out);
   }
+}
+
+void collective_job::post_to_neighbours(const counted& out, const counted& in) {
+  const std::byte* from = send_.data();
+  if (order_.changes(neighbour_order::form::even) && out_.end() != 0) {
+    const item_layout& item = send_.item();
+    const block_list arranged = order_.arrange(out_, neighbour_order::form::even);
+    std::vector<std::byte>& copy = input_copy_.emplace(static_cast<std::size_t>(item.span(out_.end())));
+    for (std::size_t i = 0; i < arranged.size(); ++i)
+      std::copy_n(from + arranged.displacements[i] * item.extent, item.span(arranged.counts[i]),
+                  copy.data() + out_.displacements[i] * item.extent);
+    from = copy.data();
+  }
+  call(MPI_Neighbor_alltoall, MPI_Ineighbor_alltoall, from, out.count, out.type, destination(), in.count, in.type);
 }
 
 /// MPI's operators take no datatype that stands for many items, so a large reduction is several.

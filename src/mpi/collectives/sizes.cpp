@@ -95,17 +95,7 @@ void collective_job::check_own_block() const {
 }
 
 void collective_job::check_apart() const {
-  const operand& what = send_.buffer();
-  const operand& into = receive_.buffer();
-  if (shape_.blocks_out == 0 || shape_.blocks_in == 0) return;
-  // Parts of one array that interleave may well be apart.
-  const auto interleaves = [](const operand& each) {
-    return each.rank != 0 || each.is_altered || each.displacements.is_given();
-  };
-  const bool is_sure = !interleaves(what) && !interleaves(into);
-  const bool starts_alike = what.data == into.data && !what.has_own_type &&
-                            (into.resizes || !(into.displacements.is_given() || what.displacements.is_given()));
-  if (overlap(what, into) && (is_sure || starts_alike))
+  if (shape_.blocks_out != 0 && shape_.blocks_in != 0 && must_collide(send_.buffer(), receive_.buffer()))
     fail("{} was given buffers that overlap; pass mpi::in_place as the first", shape_.name);
 }
 
@@ -117,7 +107,8 @@ void collective_job::start_exchange() {
   const bool in_pairs = call_.kind == scatterv || call_.kind == alltoallv;
   const index_t size = out_.size() != 0 ? size_of(send_.type()) : 0;
   const index_t largest = out_.size() != 0 ? std::ranges::max(out_.counts) * size : 0;
-  for (const index_t each : out_.counts) {
+  const block_list outgoing = order_.arrange(out_, neighbour_order::form::even);
+  for (const index_t each : outgoing.counts) {
     sizes_out_.push_back(each * size);
     if (in_pairs) sizes_out_.push_back(largest);
   }

@@ -6,6 +6,8 @@
 namespace ferry::mpi::detail {
 
 void collective_job::post_with_counts() {
+  using enum neighbour_order::form;
+  if (shape_.is_neighbourly) out_ = order_.arrange(out_, all_go_by_types_ ? by_types : by_counts);
   if (all_go_by_types_) return shape_.is_neighbourly ? post_to_neighbours_with_types() : post_with_types();
 #if MPI_VERSION >= 4
   if (is_too_large_for_int()) return post_with_wide_counts();

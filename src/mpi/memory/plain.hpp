@@ -20,6 +20,17 @@ inline bool is_plain(const operand& buffer) {
          is_ordinary_memory(buffer.data, buffer.elements * buffer.element_size);
 }
 
+/// Whether MPI would write what it also reads. Parts of one array that interleave may well be apart.
+inline bool must_collide(const operand& what, const operand& into) {
+  if (!overlap(what, into)) return false;
+  const auto interleaves = [](const operand& each) {
+    return each.rank != 0 || each.is_altered || each.displacements.is_given();
+  };
+  const bool starts_alike = what.data == into.data && !what.has_own_type &&
+                            (into.resizes || !(into.displacements.is_given() || what.displacements.is_given()));
+  return starts_alike || (!interleaves(what) && !interleaves(into));
+}
+
 inline int count_of(const operand& plain) { return static_cast<int>(plain.elements); }
 
 }  // namespace ferry::mpi::detail

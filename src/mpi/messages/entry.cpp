@@ -31,8 +31,7 @@ job_handle start_plain(const operand& buffer, const envelope& peer, Post post) {
 }
 
 void check_apart(const operand& what, const operand& into) {
-  if (what.data == into.data && what.elements != 0 && into.elements != 0)
-    fail("sendrecv cannot send from and receive into one buffer");
+  if (must_collide(what, into)) fail("sendrecv cannot send from and receive into one buffer, or two that overlap");
 }
 
 std::unique_ptr<job> make_exchange(const operand& what, const envelope& to, const operand& into, const envelope& from) {
@@ -51,7 +50,7 @@ void send(operand&& what, const envelope& to, send_mode mode) {
     submitted(make_send(what, to, mode), true)->wait();
     return;
   }
-  static constexpr std::array calls{MPI_Send, MPI_Bsend, MPI_Ssend, MPI_Rsend};
+  static constexpr std::array calls{MPI_Send, MPI_Bsend, MPI_Ssend, MPI_Send};  // see post_send
   const int code =
       calls[static_cast<std::size_t>(mode)](what.data, count_of(what), what.type, to.peer, to.tag, to.comm);
   if (code != MPI_SUCCESS) check_message(code, what, to);

@@ -137,7 +137,8 @@ void plain_job::throw_failure(int code, const status& how) const {
 
 int post_send(const void* data, int count, MPI_Datatype type, const envelope& to, send_mode mode,
               MPI_Request* request) {
-  constexpr std::array calls{MPI_Isend, MPI_Ibsend, MPI_Issend, MPI_Irsend};
+  // A ready send is an error unless MPI has its receive, which Ferry may be holding back. A standard one may stand in.
+  constexpr std::array calls{MPI_Isend, MPI_Ibsend, MPI_Issend, MPI_Isend};
   return calls[static_cast<std::size_t>(mode)](data, count, type, to.peer, to.tag, to.comm, request);
 }
 
