@@ -53,7 +53,7 @@ function(ferry_add_mpi_test name)
   ferry_test_on_ranks(${name} ${name}_test RANKS ${arg_RANKS} TIMEOUT ${arg_TIMEOUT} ARGUMENTS --gtest_brief=1)
 endfunction()
 
-ferry_add_folders(support core device backends array mpi flow blas dropin c openmp cluster command package)
+ferry_add_folders(support core device backends array mpi flow blas dropin c openmp cluster command fuzz package)
 if(FERRY_HAS_MPI)
   ferry_add_folders(mpi/adapters mpi/overhead)
 endif()

@@ -37,7 +37,8 @@ void add_run(CLI::App& app) {
       *app.add_subcommand("run", "Run a program with its large BLAS calls on the devices, or its OpenMP on Ferry");
   command.add_flag("--openmp")->description("Take over GCC's OpenMP runtime instead of the BLAS");
   command.add_flag("--blas")->description("With --openmp, take over the BLAS too");
-  command.add_option("PROGRAM", "The program and its arguments, after --")->required();
+  command.add_option("program", "The program and its arguments, after --")->required();
+  command.callback([] { throw CLI::ValidationError("run takes only --openmp and --blas, and then -- and a program"); });
   command.footer(
       "FERRY_BLAS_THRESHOLD and FERRY_BLAS_TILE override the cost model, and FERRY_STATS=1 shows what the devices "
       "did.");

@@ -102,8 +102,8 @@ std::size_t parse_size(std::string_view text) {
 memory_amount parse_memory_amount(std::string_view text) {
   text = trimmed(text);
   if (text.ends_with('%')) {
-    const auto percent = whole_number<double>(text.substr(0, text.size() - 1));
-    if (percent && 0 < *percent && *percent <= 100) return {.share = *percent / 100};
+    const double share = whole_number<double>(text.substr(0, text.size() - 1)).value_or(0) / 100;
+    if (0 < share && share <= 1) return {.share = share};
   } else if (const auto bytes = as_size(text)) {
     return {.bytes = *bytes};
   }
@@ -157,9 +157,10 @@ std::string parse_statistics(std::string_view text) {
 }
 
 route_choice parse_route(std::string_view text) {
-  if (text == "auto") return route_choice::automatic;
-  if (text == "staged") return route_choice::staged;
-  if (text == "direct") return route_choice::direct;
+  const std::string word = plain(text);
+  if (word == "auto") return route_choice::automatic;
+  if (word == "staged") return route_choice::staged;
+  if (word == "direct") return route_choice::direct;
   fail("expected auto, staged or direct");
 }
 

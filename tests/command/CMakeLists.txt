@@ -3,7 +3,7 @@ ferry_add_test(command
     support/process.cpp support/reading.cpp support/systems.cpp
     input/accepted_forms_test.cpp input/numbers_test.cpp input/refusals_test.cpp input/right_hand_side_test.cpp
     dense/residual_test.cpp output/output_file_test.cpp
-    command_line_test.cpp info_test.cpp
+    command_line_test.cpp info_test.cpp mutated_input_test.cpp
   LIBRARIES ferry_command_parts)
 add_dependencies(command_test ferry_command)
 ferry_add_folders(sparse trace)

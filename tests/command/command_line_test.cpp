@@ -48,6 +48,8 @@ TEST(CommandLine, AMistakeIsNamedAndNothingRuns) {
   expect({"solve", "--size=-3"}, "--size needs a positive whole number");
   expect({"solve", "--method", "lu"}, "--method needs cholesky or cg");
   for (const char* bad : {"0", "1", "nan", "1,5e-8"}) expect({"solve", "--tolerance", bad}, "--tolerance needs");
+  expect({"run", "--blas=1", "true"}, "run takes only --openmp and --blas");
+  expect({"run", "-4"}, "run takes only --openmp and --blas");
   expect({"solve", "--tile", "big"}, "--tile needs a positive whole number");
 }
 

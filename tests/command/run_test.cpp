@@ -29,5 +29,14 @@ TEST(Run, WarnsOfAProgramThatIsLinkedStatically) {
   EXPECT_THAT(run({{"run", "--", "/sbin/ldconfig", "--version"}}).errors, testing::HasSubstr("linked statically"));
 }
 
+TEST(Run, RefusesToTakeOverTheOpenMpOfAProgramThatIsLinkedStatically) {
+  for (const char* program : {"/sbin/ldconfig", "ldconfig"}) {
+    const outcome refused = run({{"run", "--openmp", "--", program, "--version"}, {{"PATH", "/absent:/sbin"}}});
+    EXPECT_EQ(refused.status, 1);
+    EXPECT_EQ(refused.output, "");
+    EXPECT_THAT(refused.errors, testing::HasSubstr("is linked statically, so its OpenMP cannot be taken over"));
+  }
+}
+
 }  // namespace
 }  // namespace ferry::command::test

@@ -23,11 +23,18 @@ TEST(settings, read_amounts_of_memory) {
   EXPECT_EQ(limit_of("100G"), 8589934592);
 }
 
+TEST(settings, take_words_in_any_case_and_between_blanks) {
+  const scoped_setting route{"FERRY_MPI_ROUTE", " Staged "};
+  const scoped_setting map{"FERRY_RANK_DEVICES", " ALL "};
+  EXPECT_EQ(detail::current_configuration()->mpi_route, detail::route_choice::staged);
+  EXPECT_EQ(detail::current_configuration()->rank_devices.rule, detail::rank_map::kind::all);
+}
+
 TEST(settings, refuse_a_bad_value_by_name_and_keep_the_old_one) {
   const scoped_setting workers{"FERRY_WORKERS", "3"};
   for (const char* bad : {"0", "-1", "two", "3x", "99999999999999999999999"})
     EXPECT_THAT([&] { configure("FERRY_WORKERS", bad); }, fails_with("FERRY_WORKERS", bad));
-  for (const char* bad : {"lots", "-1G", "101%", "0", "1e400", "nan"})
+  for (const char* bad : {"lots", "-1G", "101%", "1e-323%", "0", "1e400", "nan"})
     EXPECT_THAT([&] { configure("FERRY_DEVICE_MEMORY", bad); }, fails_with("FERRY_DEVICE_MEMORY", bad));
   for (const char* bad : {"cuda:x", "cuda:-1", "cuda:0,,cuda:1"})
     EXPECT_THAT([&] { configure("FERRY_DEVICES", bad); }, fails_with("FERRY_DEVICES", bad));

@@ -105,6 +105,8 @@ void text_input::detect_encoding() {
     if (undecoded_.starts_with(format.signature)) fail("{} is {}; {}", name_, format.name, format.advice);
   }
   const auto skip = [&](std::string_view mark) {
+    while (undecoded_.size() < mark.size() && read_block()) {
+    }
     const bool found = undecoded_.starts_with(mark);
     if (found) undecoded_.erase(0, mark.size());
     return found;
@@ -132,6 +134,9 @@ void text_input::decode_into(std::string& text) {
     narrowed_ += narrow(byte(unit + low) + (256U * byte(unit + 1 - low)));
   }
   undecoded_.erase(0, unit);
+  // A tool that takes UTF-16 for bytes, such as head, ends it with half of a line ending.
+  if (ended_ && undecoded_.find_first_not_of("\r\n\x1a") != std::string::npos)
+    fail("{} is truncated: it ends in the middle of a UTF-16 character", name_);
   move_as_plain_text(narrowed_, text, !ended_);
 }
 

@@ -16,19 +16,21 @@
 namespace ferry::command {
 namespace {
 
-/// The file to remove when a signal arrives. Its storage is static, because a handler may run on any thread at any
-/// time.
-std::array<char, PATH_MAX> doomed_path;
+/// The latest files, to remove when a signal arrives. Their storage is static, because a handler may run on any thread
+/// at any time.
+std::array<std::array<char, PATH_MAX>, 2> doomed_paths;
+std::size_t files_made = 0;
 
 void remove_and_die(int signal) {
-  ::unlink(doomed_path.data());
+  for (const auto& each : doomed_paths) ::unlink(each.data());
   std::signal(signal, SIG_DFL);
   std::raise(signal);
 }
 
 /// The name is known to the handler before the file exists, so that no moment is left uncovered.
 int create_doomed(const std::string& path) {
-  doomed_path[path.copy(doomed_path.data(), doomed_path.size() - 1)] = '\0';
+  auto& doomed = doomed_paths[files_made++ % doomed_paths.size()];
+  doomed[path.copy(doomed.data(), doomed.size() - 1)] = '\0';
   for (const int signal : {SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGALRM, SIGUSR1, SIGUSR2, SIGXCPU}) {
     struct sigaction action = {};
     ::sigaction(signal, nullptr, &action);

@@ -9,7 +9,7 @@
 namespace ferry::command {
 
 /// A new file beside `target` that either replaces it whole or vanishes, even if a signal ends the process.
-/// Only one may exist at a time.
+/// Only the last two that were made may still exist.
 class temporary_file {
  public:
   /// Errors call the target `name`.

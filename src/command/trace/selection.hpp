@@ -11,9 +11,8 @@ namespace ferry::command {
 /// The part of a trace to look at.
 struct selection {
   index_t flow = 0;  ///< 0 is all
-  std::optional<double> from = {},
-                        to =
-                            {};  ///< in seconds, from the start of that flow or of the trace; if negative, from its end
+  /// In seconds, from the start of that flow or of the trace; if negative, from its end.
+  std::optional<double> from = {}, to = {};
 };
 
 /// Cuts slices to the selection, and drops the operations outside it. Throws if it selects nothing.

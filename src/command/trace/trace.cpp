@@ -52,7 +52,7 @@ void show_trace(const trace_options& options) {
   if (picture) picture->write(draw_timeline(trace, graph, summary));
   if (dot) dot->write(as_dot(trace, graph, summary));
   const std::string text = options.json ? as_json(report) : as_text(report);
-  if (options.svg == "-" || options.dot == "-") {
+  if ((picture && picture->is_standard_output()) || (dot && dot->is_standard_output())) {
     print_aside(text);
   } else {
     print(text);

@@ -5,19 +5,19 @@
 #include <functional>
 #include <iostream>
 #include <map>
-#include <nlohmann/json.hpp>
 #include <numeric>
 #include <tuple>
 #include <unordered_map>
 
 #include "command/descriptor.hpp"
+#include "command/trace/event_reader.hpp"
 #include "command/trace/spelling.hpp"
 #include "core/fail.hpp"
 
 namespace ferry::command {
 namespace {
 
-using event = nlohmann::json;
+using event = trace_event;
 
 const event& member_of(const event& of, const char* key, bool (event::*is_right)() const noexcept, const char* right) {
   const auto found = of.find(key);
@@ -65,7 +65,8 @@ class timeline_builder {
   void add_metadata(const std::string& name, const event& next) {
     if (name == "ferry_trace") {
       version_ = count_in(arguments_of(next), "version");
-      if (version_ != 1) detail::fail("it says version {}, and this command reads version 1", version_);
+      if (version_ != 1)
+        detail::fail("it says version {}, and this command reads version 1; use the Ferry that wrote it", version_);
     }
     if (!is_from_ferry()) return;
     if (name == "process_name") devices_[count_in(next, "pid")] = text_in(arguments_of(next), "name");
@@ -108,11 +109,19 @@ class timeline_builder {
     if (more.contains("outcome")) outcome = text_in(more, "outcome") == "skipped" ? ending::skipped : ending::failed;
     made_.slices.push_back({{count_in(more, "flow"), count_in(more, "id")},
                             when,
-                            more.contains("bytes") ? count_in(more, "bytes") : 0,
+                            take_bytes(more),
                             lane->second,
                             label->second,
                             static_cast<activity>(kind),
                             outcome});
+  }
+
+  /// No sum of them can overflow.
+  std::uint64_t take_bytes(const event& arguments) {
+    const std::uint64_t bytes = arguments.contains("bytes") ? count_in(arguments, "bytes") : 0;
+    if (bytes > bytes_left_) detail::fail("its \"bytes\" is out of range");
+    bytes_left_ -= bytes;
+    return bytes;
   }
 
   /// "worker 9" comes before "worker 10", and the queues of copies after those of kernels.
@@ -147,33 +156,8 @@ class timeline_builder {
   std::map<std::pair<std::uint64_t, std::uint64_t>, std::uint32_t> lanes_;
   std::unordered_map<std::string, std::uint32_t> labels_;
   double pending_since_ = 0;
+  std::uint64_t bytes_left_ = std::uint64_t{1} << 63U;
 };
-
-void read_events(std::istream& file, const std::string& name, timeline_builder& into) {
-  std::size_t events = 0;
-  bool in_events = false;
-  const auto take = [&](int depth, event::parse_event_t step, event& parsed) {
-    if (depth == 1 && step == event::parse_event_t::key) return in_events = parsed == "traceEvents";
-    if (depth != 2 || step != event::parse_event_t::object_end) return true;
-    ++events;
-    if (in_events) into.add(parsed);
-    return false;
-  };
-  try {
-    std::ignore = event::parse(file, take);
-  } catch (const error& cause) {
-    detail::fail("{}, event {}: {}", name, events, cause.what());
-  } catch (const event::parse_error& cause) {
-    if (file.eof() && cause.byte <= 1) detail::fail("{} is empty", name);
-    if (file.eof() && events > 0)
-      detail::fail("{} is cut short after event {}; is it still being written?", name, events);
-    detail::fail("{} is not a trace: it stops being JSON at byte {}", name, cause.byte);
-  } catch (const std::ios_base::failure& cause) {
-    detail::fail("cannot read {}: {}", name, cause.code().message());
-  } catch (const event::out_of_range&) {
-    detail::fail("{}, event {}: a number in it is too large", name, events + 1);
-  }
-}
 
 }  // namespace
 
@@ -182,10 +166,10 @@ timeline read_trace(const std::string& path) {
   const std::string name = piped ? "standard input" : path;
   std::ifstream file;
   if (!piped) file.open(path, std::ios::binary);
-  if (!piped && !file) detail::fail("cannot open {}: {}", name, system_reason());
+  if (!piped && !file) detail::fail("cannot read \"{}\": {}", name, system_reason());
 
   timeline_builder builder;
-  read_events(piped ? std::cin : file, name, builder);
+  for_each_event(piped ? std::cin : file, name, [&](const event& next) { builder.add(next); });
   if (!builder.is_from_ferry()) detail::fail("{} is JSON, but not a trace that FERRY_TRACE wrote", name);
   return std::move(builder).finish();
 }

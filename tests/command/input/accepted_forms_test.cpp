@@ -99,6 +99,7 @@ TEST(Reader, TextMayBeCopiedFromAWebPage) {
 
 TEST(Reader, AByteOrderMarkIsSkipped) {
   expect_the_matrix(std::string("\xef\xbb\xbf") + plain);
+  expect_the_matrix(std::string("\xef\xbb\xbf\xef\xbb\xbf\xef\xbb\xbf") + plain);
   std::string little_endian = "\xff\xfe";
   std::string big_endian = "\xfe\xff";
   for (const char c : plain_with("\n", "\r\n")) {

@@ -1,8 +1,6 @@
 #include <fmt/core.h>
 #include <gmock/gmock.h>
 
-#include <cstdint>
-#include <random>
 #include <string>
 
 #include "command/input/text_input.hpp"
@@ -81,6 +79,13 @@ TEST(Refusal, MeetsEveryCutOfAFileInAFixedFormat) {
   }
 }
 
+TEST(Refusal, MeetsACutWithinACharacterOfUtf16) {
+  std::string text = "\xff\xfe";
+  for (const char each : symmetric("1 1 1\n1 1 25\n")) text += {each, '\0'};
+  EXPECT_EQ(read_matrix(text.substr(0, text.size() - 1)), (matrix{{25}}));
+  EXPECT_THAT(refusal_of(text.substr(0, text.size() - 3)), HasSubstr("A.mtx is truncated"));
+}
+
 TEST(Refusal, OfExtraEntriesKeepsThemFromBeingDropped) {
   expect_refusal(symmetric("2 2 2\n1 1 1\n2 2 1\n\n2 1 0.5\n"), 6, "after the 2 entries");
   expect_refusal("%%MatrixMarket matrix array real symmetric\n2 2\n4\n1\n1\n4\n", 6, "call a full one general");
@@ -135,18 +140,6 @@ TEST(Refusal, OfAnUnsymmetricMatrixDoesNotDependOnItsScale) {
 TEST(Refusal, OfADiagonalThatIsNotPositiveNeedsNoFactorisation) {
   expect_refusal(symmetric("2 2 2\n2 2 -3\n1 1 1\n"), 3, "not positive definite: its diagonal entry (2, 2) is -3");
   EXPECT_THAT(refusal_of(symmetric("2 2 1\n1 1 1\n")), AllOf(HasSubstr("(2, 2) is 0"), Not(HasSubstr("line"))));
-}
-
-TEST(Refusal, IsTheWorstThatDamageToAFileCanDo) {
-  const std::string intact = matrix_file(random_system(4, 1).a);
-  std::mt19937 random(1);
-  for (int trial = 0; trial < 500; ++trial) {
-    std::string text = intact;
-    const std::size_t at = random() % text.size();
-    const std::size_t length = random() % 3;
-    text.replace(at, length, 1, static_cast<char>(random()));
-    EXPECT_THAT(refusal_of(text), testing::AnyOf(HasSubstr("A.mtx"), "nothing was thrown")) << text;
-  }
 }
 
 }  // namespace

@@ -4,6 +4,7 @@
 #include <gmock/gmock.h>
 #include <sys/stat.h>
 
+#include <csignal>
 #include <filesystem>
 
 #include "command/support/reading.hpp"
@@ -34,6 +35,20 @@ TEST(OutputFile, ChangesOnlyWhenItIsCommitted) {
   save(path, "new");
   EXPECT_EQ(contents_of(path), "new");
   EXPECT_THAT(folder.names(), ElementsAre("x"));
+}
+
+TEST(OutputFileDeathTest, LeavesNeitherOfTwoDraftsAfterASignal) {
+  const scratch_folder folder;
+  const auto interrupted = [&] {
+    std::signal(SIGTERM, SIG_DFL);
+    output_file picture(folder.path("picture"));
+    output_file graph(folder.path("graph"));
+    picture.write("new");
+    graph.write("new");
+    std::raise(SIGTERM);
+  };
+  EXPECT_EXIT(interrupted(), testing::KilledBySignal(SIGTERM), "");
+  EXPECT_THAT(folder.names(), ElementsAre());
 }
 
 TEST(OutputFile, KeepsPermissionsAndSymbolicLinks) {

@@ -53,6 +53,9 @@ TEST(trace_command, says_what_is_wrong_with_a_file_and_draws_nothing) {
       {with_event(R"({"ph":"X","ts":1,"dur":-1})"), "its \"dur\" is out of range"},
       {with_event(R"({"ph":"X","ts":1e999})"), "event 9: a number in it is too large"},
       {with_event(R"({"ph":"X","ts":1,"dur":1,"pid":1,"tid":99})"), "its lane has not been named"},
+      {with_event(R"({"ph":"X","ts":1,"dur":1,"pid":2,"tid":22,"cat":"upload","name":"a",)"
+                  R"("args":{"flow":1,"id":1,"bytes":18446744073709551615}})"),
+       "its \"bytes\" is out of range"},
       {with_event(R"({"ph":"M","name":"ferry_edges","args":{"lists":[[1,2,2]]}})"),
        "2 cannot follow one that is 2 before"},
       {with_event(R"({"ph":"M","name":"ferry_edges","args":{"lists":[[1]]}})"), "a list of edges"}};
@@ -63,6 +66,24 @@ TEST(trace_command, says_what_is_wrong_with_a_file_and_draws_nothing) {
     EXPECT_THAT(result.errors, testing::HasSubstr(complaint));
     EXPECT_THAT(folder.names(), testing::ElementsAre("bad.json"));
   }
+}
+
+TEST(trace_command, gets_through_long_lists_of_objects) {
+  std::string list = "[{}";
+  for (int i = 0; i < 500'000; ++i) list += ",{}";
+  list += ']';
+  EXPECT_THAT(run({.arguments = {"trace", "-"}, .input = list}).errors, testing::HasSubstr("not a trace that"));
+  written_trace trace = small_run();
+  trace.add_event(R"({"ph":"O","args":{"snapshot":)" + list + "}}");
+  EXPECT_EQ(trace.report()["tasks"], 5);
+}
+
+TEST(trace_command, refuses_a_newer_version_before_it_looks_at_the_events) {
+  const outcome result =
+      run({.arguments = {"trace", "-"},
+           .input = R"({"traceEvents":[{"ph":"M","name":"ferry_trace","args":{"version":2}},{"new":0}]})"});
+  EXPECT_EQ(result.status, 1);
+  EXPECT_THAT(result.errors, testing::HasSubstr("version 2, and this command reads version 1; use the Ferry that"));
 }
 
 TEST(trace_command, refuses_arguments_that_make_no_sense_and_keeps_the_trace) {

@@ -23,6 +23,11 @@ TEST(trace_pictures, keep_labels_as_escaped_text_and_need_no_other_file) {
   EXPECT_THAT(with_awkward_label().output_with({}), Not(HasSubstr("\x1b")));
 }
 
+TEST(trace_pictures, have_standard_output_to_themselves_by_any_of_its_names) {
+  for (const char* option : {"--svg", "--dot"})
+    EXPECT_EQ(small_run().output_with({option, "/dev/stdout"}), small_run().output_with({option, "-"}));
+}
+
 TEST(trace_pictures, place_a_slice_by_its_times) {
   EXPECT_THAT(small_run().output_with({"--svg", "-"}),
               testing::ContainsRegex(R"(<rect x="590.0" [^>]*width="449.5"[^>]*><title>long, 50 µs)"));

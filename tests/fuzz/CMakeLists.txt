@@ -1,0 +1,21 @@
+if(NOT TARGET command_test)
+  return()
+endif()
+
+add_library(ferry_fuzz_subjects OBJECT fuzzing.cpp matrix_fuzz.cpp settings_fuzz.cpp trace_fuzz.cpp)
+ferry_own_target(ferry_fuzz_subjects)
+target_include_directories(ferry_fuzz_subjects PUBLIC ${PROJECT_SOURCE_DIR}/tests)
+target_link_libraries(ferry_fuzz_subjects PUBLIC ferry_command_parts)
+target_link_libraries(command_test PRIVATE ferry_fuzz_subjects)
+
+# The programs of scripts/fuzz.
+if(FERRY_SANITIZE MATCHES "fuzzer-no-link")
+  target_compile_options(ferry_command_parts PRIVATE -O1)
+  foreach(subject matrix settings trace)
+    add_executable(fuzz_${subject} libfuzzer.cpp)
+    ferry_own_target(fuzz_${subject})
+    target_compile_definitions(fuzz_${subject} PRIVATE FERRY_FUZZ_SUBJECT=${subject}_subject)
+    target_link_libraries(fuzz_${subject} PRIVATE ferry_fuzz_subjects)
+    target_link_options(fuzz_${subject} PRIVATE -fsanitize=fuzzer)
+  endforeach()
+endif()
