@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.22)
-project(ferry VERSION 0.1.0 LANGUAGES C CXX
+project(ferry VERSION 1.0.0 LANGUAGES C CXX
         DESCRIPTION "Sequential programs over array regions, run on CPU cores and GPUs")
 
 option(FERRY_BUILD_TESTS "Build the tests" OFF)

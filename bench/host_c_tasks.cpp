@@ -57,11 +57,11 @@ double from_c(pattern kind, std::vector<cell>& cells) {
   ferry_flow flow = nullptr;
   ferry_data all = nullptr;
   succeed(ferry_flow_create(&options, &flow));
-  succeed(ferry_adopt(flow, "cells", &memory, nullptr, nullptr, &all));
+  succeed(ferry_data_adopt(flow, "cells", &memory, nullptr, nullptr, &all));
   std::vector<ferry_data> tiles(cells.size());
   for (std::int64_t i = 0; ferry_data & each : tiles) {
     const ferry_box part{{i}, {++i}};
-    succeed(ferry_slice(all, &part, &each));
+    succeed(ferry_data_slice(all, &part, &each));
   }
 
   const bool is_chain = kind == pattern::chain;

@@ -47,7 +47,9 @@ class ferry_run {
   void submit(std::size_t task) {
     if (kind_ == pattern::chain)
       return flow_.task("chain", updates(tile(0))).run([](view<cell> only) { ++only(0).value; });
-    const stencil_task at = stencil_task::number(task, cells_.size() / 2);
+    // The peers divide by a constant.
+    const stencil_task at =
+        cells_.size() == 2 * stencil_width ? stencil_task::number(task) : stencil_task::number(task, cells_.size() / 2);
     flow_.task("stencil", reads(tile(at.left)), reads(tile(at.middle)), reads(tile(at.right)), writes(tile(at.result)))
         .run([](view<const cell> left, view<const cell> middle, view<const cell> right, view<cell> result) {
           result(0).value = left(0).value + middle(0).value + right(0).value;

@@ -62,7 +62,7 @@ void measure_all(int rank) {
 
   std::ranges::transform(sent, expected, expected.begin(), std::plus{});
   const auto sum_with_ferry = [&] { mpi::allreduce(mine, theirs, std::plus{}, mpi::world()); };
-  if (mpi::route_of(mine, mpi::traffic::reduction) == mpi::route::direct) {
+  if (mpi::route_of(mine, mpi::call_kind::reduction) == mpi::route::direct) {
     const auto in_c = [&] { sum(mine.data(), theirs.data()); };
     compare("allreduce of 64 MiB on the GPU, direct", theirs, expected, sum_with_ferry, in_c, "MPI_Allreduce");
   } else {

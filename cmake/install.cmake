@@ -34,7 +34,7 @@ install(FILES LICENSE DESTINATION ${CMAKE_INSTALL_DATAROOTDIR}/doc/ferry)
 
 get_property(kernel_backends GLOBAL PROPERTY FERRY_KERNEL_BACKENDS)
 configure_file(cmake/ferry-config.cmake.in package/ferry-config.cmake @ONLY)
-write_basic_package_version_file(package/ferry-config-version.cmake COMPATIBILITY SameMinorVersion)
+write_basic_package_version_file(package/ferry-config-version.cmake COMPATIBILITY SameMajorVersion)
 install(EXPORT ferry-targets NAMESPACE ferry:: DESTINATION ${config_folder})
 install(FILES
   ${PROJECT_BINARY_DIR}/package/ferry-config.cmake ${PROJECT_BINARY_DIR}/package/ferry-config-version.cmake

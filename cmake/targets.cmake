@@ -17,6 +17,8 @@ endfunction()
 function(ferry_own_target target)
   set_property(GLOBAL APPEND PROPERTY FERRY_OWN_TARGETS ${target})
   target_include_directories(${target} PRIVATE ${PROJECT_SOURCE_DIR}/src)
+  string(MAKE_C_IDENTIFIER ferry_module_${PROJECT_VERSION} entry)
+  target_compile_definitions(${target} PRIVATE FERRY_MODULE_SYMBOL=${entry} FERRY_MODULE_SYMBOL_TEXT="${entry}")
 
   # The code that nvcc generates for the host does not pass the stricter warnings.
   target_compile_options(${target} PRIVATE
@@ -33,7 +35,8 @@ function(ferry_own_target target)
     _ferry_find_libraries_in(${target} "$ORIGIN/../lib" "$ORIGIN/${path}")
   elseif(type STREQUAL "SHARED_LIBRARY")
     _ferry_find_libraries_in(${target} "$ORIGIN" "$ORIGIN")
-    set_property(TARGET ${target} PROPERTY SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
+    set_target_properties(${target} PROPERTIES
+      VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR} VISIBILITY_INLINES_HIDDEN ON)
   elseif(type STREQUAL "MODULE_LIBRARY")
     _ferry_find_libraries_in(${target} "$ORIGIN/.." "$ORIGIN/..")
   endif()

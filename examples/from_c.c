@@ -12,7 +12,7 @@ static ferry_status scale_part(ferry_flow flow, ferry_data whole, ferry_box part
   ferry_access access = {.mode = FERRY_UPDATES};
   const ferry_task task = {
       .label = "scale", .accesses = &access, .access_count = 1, .host_body = scale, .context = factor};
-  ferry_status status = ferry_slice(whole, &part, &access.data);
+  ferry_status status = ferry_data_slice(whole, &part, &access.data);
   if (status == FERRY_OK) status = ferry_submit(flow, &task);
   ferry_data_destroy(access.data);  // the task keeps what it needs
   return status;
@@ -23,7 +23,7 @@ int main(void) {
   const ferry_view memory = {values, sizeof(double), FERRY_REAL, .rank = 1, .extents = {4}, .strides = {1}};
   ferry_flow flow = NULL;
   ferry_data x = NULL;
-  const int failed = ferry_flow_create(NULL, &flow) || ferry_adopt(flow, "x", &memory, NULL, NULL, &x) ||
+  const int failed = ferry_flow_create(NULL, &flow) || ferry_data_adopt(flow, "x", &memory, NULL, NULL, &x) ||
                      scale_part(flow, x, (ferry_box){{0}, {3}}, &two) ||
                      scale_part(flow, x, (ferry_box){{2}, {4}}, &three) || ferry_flow_wait(flow);
   if (failed) fprintf(stderr, "%s\n", ferry_last_error());

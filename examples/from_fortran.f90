@@ -19,14 +19,14 @@ program from_fortran
       type(c_ptr), intent(out) :: flow
     end function ferry_flow_create
 
-    integer(c_int) function ferry_adopt(flow, name, memory, release, context, data) bind(c)
+    integer(c_int) function ferry_data_adopt(flow, name, memory, release, context, data) bind(c)
       import
       type(c_ptr), value :: flow, context
       character(kind=c_char), intent(in) :: name(*)
       type(ferry_view), intent(in) :: memory
       type(c_funptr), value :: release
       type(c_ptr), intent(out) :: data
-    end function ferry_adopt
+    end function ferry_data_adopt
 
     integer(c_int) function ferry_potrf(flow, triangle, a) bind(c)
       import
@@ -58,7 +58,7 @@ program from_fortran
   memory = ferry_view(c_loc(a), c_sizeof(a(1, 1)), ferry_real, 2, [n, n, 0, 0], [1, n, 0, 0])
 
   if (ferry_flow_create(c_null_ptr, flow) /= 0) error stop "no flow"
-  if (ferry_adopt(flow, "a"//c_null_char, memory, c_null_funptr, c_null_ptr, matrix) /= 0) error stop "not adopted"
+  if (ferry_data_adopt(flow, "a"//c_null_char, memory, c_null_funptr, c_null_ptr, matrix) /= 0) error stop "not adopted"
   if (ferry_potrf(flow, ferry_lower, matrix) /= 0) error stop "not submitted"
   if (ferry_flow_destroy(flow) /= 0) error stop "not factored"
   call ferry_data_destroy(matrix)

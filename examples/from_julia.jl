@@ -18,7 +18,7 @@ Flow(; devices=[gpu]) do flow
     submit!(flow, updates(view(x, 401:600))) do part
         part .+= 1
     end
-    for_each!(flow, 1:1000, updates(x); host_percent=30,
+    for_each_piece!(flow, 1:1000, updates(x); host_percent=30,
               host=(piece, x) -> view(x, piece) .*= 10,
               queue=(queue, piece, x) -> launch(queue, scale, length(piece), 10.0, view(x, piece)))
 end

@@ -23,7 +23,7 @@ constexpr double rate = 0.2;  // the scheme is stable up to 0.25
 struct options {
   index_t size = 256;
   index_t steps = 100;
-  index_t host_share = 0;
+  index_t host_percent = 0;
   std::string picture;
 };
 
@@ -45,7 +45,7 @@ options parse(int argc, char** argv) {
     } else if (flag == "--steps") {
       given.steps = number_in(flag, value, 0, 1'000'000'000);
     } else if (flag == "--host-share") {
-      given.host_share = number_in(flag, value, 0, 100);
+      given.host_percent = number_in(flag, value, 0, 100);
     } else if (flag == "--picture" && !value.empty()) {
       given.picture = value;
     } else {
@@ -107,21 +107,21 @@ bool run(const options& given) {
   plate now = flow.create<double, 2>("even", {n, n});
   plate next = flow.create<double, 2>("odd", {n, n});
   const ferry::data<double> measured = flow.adopt("amplitudes", ferry::view<double>(amplitudes, {2}));
-  const auto share = static_cast<double>(given.host_share);
+  const auto share = static_cast<double>(given.host_percent);
   const auto measure = [&](index_t which) {
     flow.task("measure", ferry::reads(now, ferry::halo{0}),
               ferry::reduces(measured.slice({which, which + 1}), ferry::sum))
-        .host_share(share)
+        .host_percent(share)
         .for_each(now.bounds(), mode);
   };
 
   for (const plate& each : {now, next})
-    flow.task("light", ferry::writes(each)).host_share(share).for_each(each.bounds(), light_the_plate{spacing});
+    flow.task("light", ferry::writes(each)).host_percent(share).for_each(each.bounds(), light_the_plate{spacing});
   measure(0);
   for (index_t step = 0; step < given.steps; ++step) {
     const plate inner = next.slice({1, n - 1}, {1, n - 1});
     flow.task("diffuse", ferry::reads(now, ferry::halo{1}.star()), ferry::writes(inner))
-        .host_share(share)
+        .host_percent(share)
         .for_each(inner.bounds(), diffuse{});
     std::swap(now, next);
   }

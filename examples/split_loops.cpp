@@ -26,7 +26,7 @@ int main() {
 
   flow.task("survey", ferry::reads(y, ferry::halo{0}), ferry::reduces(total, ferry::sum),
             ferry::reduces(peak, ferry::maximum, ferry::replacing))
-      .host_share(25)
+      .host_percent(25)
       .for_each(n, [] FERRY_KERNEL(index_t i, global_view<const int> values, int& sum, int& most) {
         sum += values(i);
         most = ferry::maximum(most, values(i));

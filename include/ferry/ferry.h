@@ -59,7 +59,9 @@ ferry_status ferry_device_describe(ferry_device device, ferry_device_info* resul
 typedef struct ferry_queue_s* ferry_queue;
 typedef struct ferry_event_s* ferry_event;
 
-ferry_status ferry_queue_create(ferry_device device, int is_urgent, ferry_queue* result);
+typedef enum ferry_priority { FERRY_PRIORITY_NORMAL, FERRY_PRIORITY_HIGH } ferry_priority;
+
+ferry_status ferry_queue_create(ferry_device device, ferry_priority priority, ferry_queue* result);
 /// Waits for its work.
 void ferry_queue_destroy(ferry_queue queue);
 ferry_status ferry_queue_device(ferry_queue queue, ferry_device* result);
@@ -69,7 +71,7 @@ ferry_status ferry_queue_record(ferry_queue queue, int is_timed, ferry_event* re
 ferry_status ferry_queue_wait_for(ferry_queue queue, ferry_event event);
 /// Calls the function on some thread, in the queue's order. It may not use queues, events or flows.
 ferry_status ferry_queue_call(ferry_queue queue, int (*function)(void* context), void* context);
-/// The cudaStream_t, hipStream_t or cl_command_queue; null on the host and on emulated devices.
+/// The cudaStream_t, hipStream_t or cl_command_queue; null on the host and on emulated devices. SYCL has none for C.
 ferry_status ferry_queue_native(ferry_queue queue, void** result);
 
 void ferry_event_destroy(ferry_event event);
@@ -81,7 +83,7 @@ ferry_status ferry_event_seconds_since(ferry_event event, ferry_event start, dou
 
 typedef struct ferry_buffer_s* ferry_buffer;
 
-typedef enum ferry_memory_kind { FERRY_DEVICE_MEMORY, FERRY_PINNED_MEMORY, FERRY_SHARED_MEMORY } ferry_memory_kind;
+typedef enum ferry_memory_kind { FERRY_MEMORY_DEVICE, FERRY_MEMORY_PINNED, FERRY_MEMORY_SHARED } ferry_memory_kind;
 typedef enum ferry_number { FERRY_OPAQUE, FERRY_INTEGER, FERRY_REAL, FERRY_COMPLEX } ferry_number;
 enum { FERRY_MAX_RANK = 4 };
 
@@ -99,7 +101,7 @@ ferry_status ferry_buffer_create(ferry_device device, size_t bytes, ferry_memory
 /// Queued work may still be using the memory.
 void ferry_buffer_destroy(ferry_buffer buffer);
 ferry_status ferry_buffer_data(ferry_buffer buffer, void** result);
-ferry_status ferry_locate(const void* address, ferry_device* device, ferry_memory_kind* kind);
+ferry_status ferry_location_of(const void* address, ferry_device* device, ferry_memory_kind* kind);
 
 /// In the queue's order, between views of one shape and type, with any strides and on any devices.
 ferry_status ferry_copy(ferry_queue queue, const ferry_view* to, const ferry_view* from);
@@ -187,13 +189,13 @@ ferry_status ferry_flow_wait(ferry_flow flow);
 ferry_status ferry_flow_wait_for_tasks(ferry_flow flow);
 
 /// `release` may be null. It is called when the adoption has ended.
-ferry_status ferry_adopt(ferry_flow flow, const char* name, const ferry_view* memory, ferry_release release,
-                         void* context, ferry_data* result);
+ferry_status ferry_data_adopt(ferry_flow flow, const char* name, const ferry_view* memory, ferry_release release,
+                              void* context, ferry_data* result);
 /// The shape's data and strides are not used.
-ferry_status ferry_create(ferry_flow flow, const char* name, const ferry_view* shape, ferry_layout layout,
-                          ferry_data* result);
+ferry_status ferry_data_create(ferry_flow flow, const char* name, const ferry_view* shape, ferry_layout layout,
+                               ferry_data* result);
 /// The box counts from the start of `data`.
-ferry_status ferry_slice(ferry_data data, const ferry_box* part, ferry_data* result);
+ferry_status ferry_data_slice(ferry_data data, const ferry_box* part, ferry_data* result);
 /// The last handle to adopted memory, slices included, waits for its tasks and writes it back.
 void ferry_data_destroy(ferry_data data);
 /// Copies the slice to any memory, and waits only for the tasks that write it.
@@ -201,11 +203,11 @@ ferry_status ferry_fetch(ferry_flow flow, ferry_data data, const ferry_view* to)
 
 // Tasks. A callback returns 0, or else fails its task.
 
-typedef enum ferry_mode { FERRY_READS, FERRY_WRITES, FERRY_UPDATES, FERRY_COMMUTES } ferry_mode;
+typedef enum ferry_access_mode { FERRY_READS, FERRY_WRITES, FERRY_UPDATES, FERRY_COMMUTES } ferry_access_mode;
 
 typedef struct ferry_access {
   ferry_data data;
-  ferry_mode mode;
+  ferry_access_mode mode;
   int has_halo;  ///< only in a loop: each piece then reads its own indices, widened by `halo`, and not the whole slice
   int64_t halo;
 } ferry_access;
@@ -285,8 +287,9 @@ ferry_status ferry_potrs(ferry_flow flow, ferry_triangle triangle, ferry_data fa
 
 /// y = alpha x + beta y. With a beta of 0, y is not read, and x may be y.
 ferry_status ferry_axpby(ferry_flow flow, const void* alpha, ferry_data x, const void* beta, ferry_data y);
-/// Both overwrite the one element of `result`, which for a norm is real.
-ferry_status ferry_dot(ferry_flow flow, int conjugates_x, ferry_data x, ferry_data y, ferry_data result);
+/// These overwrite the one element of `result`, which for a norm is real. dotc conjugates x.
+ferry_status ferry_dot(ferry_flow flow, ferry_data x, ferry_data y, ferry_data result);
+ferry_status ferry_dotc(ferry_flow flow, ferry_data x, ferry_data y, ferry_data result);
 ferry_status ferry_nrm2(ferry_flow flow, ferry_data x, ferry_data result);
 
 // NOLINTEND(modernize-*, performance-enum-size, readability-identifier-naming)

@@ -9,6 +9,7 @@
 #include <ferry/mpi/probe.hpp>
 #include <ferry/mpi/reductions.hpp>
 #include <ferry/mpi/route.hpp>
+#include <ferry/mpi/send_space.hpp>
 #include <ferry/mpi/views/basic.hpp>
 #include <ferry/mpi/views/counts.hpp>
 #include <ferry/mpi/views/flatten.hpp>

@@ -7,7 +7,8 @@ export FerryError, TaskError, free!
 export Device, Queue, Event, host, devices, device, record, wait_for, seconds_since
 export DeviceArray, JaggedArray
 export Program, Kernel, Grid, LocalMemory, ByPointer, launch, runs_on
-export Flow, Data, adopt, reads, writes, updates, commutes, submit!, for_each!, wait_for_tasks
+export Flow, Data, adopt, reads, writes, updates, commutes, submit!, for_each_piece!, wait_for_tasks
+public configure, info
 
 include("calls.jl")
 include("handles.jl")
@@ -24,6 +25,7 @@ include("algebra.jl")
 function __init__()::Nothing
     global library = get(ENV, "FERRY_LIBRARY", "libferry_c")
     get!(ENV, "POCL_SIGFPE_HANDLER", "0")  # it would take Julia's DivideError
+    check_version()
     atexit(finish_all)
     return nothing
 end

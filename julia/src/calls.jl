@@ -66,6 +66,15 @@ function check(status::Status)::Nothing
     throw(caught === nothing ? FerryError(status, message) : TaskError(message, caught...))
 end
 
+"The structs of the C API keep their layout only within a minor version. A missing library fails at the first call."
+function check_version()::Nothing
+    Base.Libc.Libdl.dlopen(library; throw_error=false) === nothing && return nothing
+    found, own = VersionNumber(unsafe_string(@ccall library.ferry_version()::Cstring)), pkgversion(Ferry)
+    Base.thisminor(found) == Base.thisminor(own) ||
+        throw(FerryError(failed, "this package is for Ferry $(own.major).$(own.minor), but $library is $found"))
+    return nothing
+end
+
 "Overrides a setting such as FERRY_DEVICES."
 configure(name::AbstractString, value::AbstractString)::Nothing = @checked ferry_configure(name::Cstring, value::Cstring)
 

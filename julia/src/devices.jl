@@ -39,8 +39,9 @@ struct Queue
     handle::Handle
 end
 
-function Queue(on::Device; urgent::Bool=false)::Queue
-    make() = @produced ferry_queue_create(on.address::Address, urgent::Cint)::Address
+function Queue(on::Device; priority::Symbol=:normal)::Queue
+    priority in (:normal, :high) || throw(ArgumentError("the priority of a queue is :normal or :high"))
+    make() = @produced ferry_queue_create(on.address::Address, (priority == :high)::Cint)::Address
     return Queue(owned(make, queue -> @native(ferry_queue_destroy(queue::Address)::Cvoid); works=true))
 end
 

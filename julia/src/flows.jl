@@ -89,7 +89,7 @@ destroy_data(data::Address)::Nothing = @native ferry_data_destroy(data::Address)
 
 function Data{T}(::UndefInitializer, flow::Flow, dims::Integer...; name::AbstractString="data") where {T}
     shape = CView(Ptr{T}(0), dims, dims)
-    make() = @produced ferry_create(flow.handle::Address, name::Cstring, shape::Ref{CView}, 1::Cint)::Address
+    make() = @produced ferry_data_create(flow.handle::Address, name::Cstring, shape::Ref{CView}, 1::Cint)::Address
     return Data{T}(flow, owned(make, destroy_data), all_of(map(Int, dims)), String(name))
 end
 
@@ -118,7 +118,7 @@ function handle_of_whole(data::Data)::Handle
     flow, array = data.flow, data.whole
     return get!(flow.adopted, (pointer(array), eltype(array), size(array))) do
         memory, address = CView(array), Base.unsafe_convert(Address, flow.handle)
-        make() = @produced ferry_adopt(address::Address, data.name::Cstring, memory::Ref{CView}, releaser()::Address,
+        make() = @produced ferry_data_adopt(address::Address, data.name::Cstring, memory::Ref{CView}, releaser()::Address,
                                        context_for(memory_of(array))::Address)::Address
         owned(make, destroy_data)
     end
@@ -131,7 +131,7 @@ function with_slices(use::Function, flow::Flow, blocks::Data...)
     @lock flow.lock try
         for each in blocks
             whole, box = handle_of_whole(adopt(flow, each)), CBox(parentindices(each.part))
-            push!(slices, @produced ferry_slice(whole::Address, box::Ref{CBox})::Address)
+            push!(slices, @produced ferry_data_slice(whole::Address, box::Ref{CBox})::Address)
         end
         return use(slices...)
     finally

@@ -55,13 +55,13 @@ struct CLoop
 end
 
 """
-    for_each!(flow, space, accesses...; host, queue, host_percent, grain, label)
+    for_each_piece!(flow, space, accesses...; host, queue, host_percent, grain, label)
 
 Submits a loop over a range or over `CartesianIndices`, in pieces. `host(piece, windows...)` runs one on a core, and
 `queue(queue, piece, windows...)` enqueues one on a device. With both, `host_percent` of the indices go to the cores; by
 default measured speed decides.
 """
-function for_each!(flow::Flow, space::CartesianIndices{N,<:NTuple{N,AbstractUnitRange}}, accesses::Access...;
+function for_each_piece!(flow::Flow, space::CartesianIndices{N,<:NTuple{N,AbstractUnitRange}}, accesses::Access...;
                    host::Body=nothing, queue::Body=nothing, host_percent::Real=-1, grain::Int=0,
                    label::String="loop")::Nothing where {N}
     blocks = map(each -> adopt(flow, each.to), accesses)
@@ -78,6 +78,6 @@ function for_each!(flow::Flow, space::CartesianIndices{N,<:NTuple{N,AbstractUnit
     end
 end
 
-function for_each!(flow::Flow, space::AbstractUnitRange, accesses::Access...; options...)::Nothing
-    for_each!(flow, CartesianIndices((space,)), accesses...; options...)
+function for_each_piece!(flow::Flow, space::AbstractUnitRange, accesses::Access...; options...)::Nothing
+    for_each_piece!(flow, CartesianIndices((space,)), accesses...; options...)
 end

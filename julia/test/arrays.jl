@@ -24,7 +24,7 @@ function (on)
     end
 
     @testset "queues follow each other's events" begin
-        one, other, array, back = Queue(on), Queue(on; urgent=true), DeviceArray{Int}(undef, on, 1000), zeros(Int, 1000)
+        one, other, array, back = Queue(on), Queue(on; priority=:high), DeviceArray{Int}(undef, on, 1000), zeros(Int, 1000)
         start = record(one; timed=true)
         copyto!(one, array, collect(1:1000))
         fill!(one, view(array, 1:1), -1)

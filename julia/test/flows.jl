@@ -45,7 +45,7 @@ function (on)
         runs_on(program, on) || fill!(v, 0)
         expected = copy(v)
         expected[inner] += u[inner.+shift]
-        for_each!(flow, inner, reads(u; halo=1), updates(v); host=by_core, host_percent, grain=100,
+        for_each_piece!(flow, inner, reads(u; halo=1), updates(v); host=by_core, host_percent, grain=100,
                   queue=runs_on(program, on) ? by_kernel : by_copy)
         wait(flow)
         @test v == expected

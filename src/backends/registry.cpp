@@ -126,7 +126,7 @@ device named_emulated_device(int ordinal, const configuration& settings) {
   static auto* const made = new std::map<int, device>;
   const std::scoped_lock lock{*mutex};
   if (!made->contains(ordinal)) {
-    const emulated_options options{settings.emulated_memory, settings.emulated_seed, settings.emulated_failures};
+    const emulated_options options{settings.emulated_memory, settings.emulated_seed, settings.emulated_failure_rate};
     made->emplace(ordinal, make_device(make_emulated_driver(ordinal, options)));
   }
   return made->at(ordinal);

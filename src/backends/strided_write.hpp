@@ -16,14 +16,14 @@ struct alignas(16) wide_word {
 
 struct from_memory {
   template <class Word>
-  FERRY_DEVICE Word load(const std::byte* from, index_t /*place_in_run*/) const {
+  FERRY_DETAIL_DEVICE Word load(const std::byte* from, index_t /*place_in_run*/) const {
     return *reinterpret_cast<const Word*>(from);
   }
 };
 
 struct from_pattern {
   template <class Word>
-  FERRY_DEVICE Word load(const std::byte* /*from*/, index_t place_in_run) const {
+  FERRY_DETAIL_DEVICE Word load(const std::byte* /*from*/, index_t place_in_run) const {
     const auto* words = reinterpret_cast<const Word*>(value.bytes);
     return value.size == sizeof(Word) ? words[0]
                                       : words[place_in_run % static_cast<index_t>(value.size / sizeof(Word))];
@@ -35,7 +35,7 @@ struct from_pattern {
 /// Writes one word. Axis 0 of `what` counts words. Index is 32 bits wide when it can be, since the divisions dominate.
 template <class Word, class Index, class Source>
 struct strided_write {
-  FERRY_DEVICE void operator()(std::uint64_t word) const {
+  FERRY_DETAIL_DEVICE void operator()(std::uint64_t word) const {
     auto rest = static_cast<Index>(word);
     std::byte* to = what.to;
     const std::byte* from = what.from;

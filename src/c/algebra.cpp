@@ -79,6 +79,15 @@ untyped_output vector_of(ferry_data handle, precision type, std::string_view cal
   return untyped_output{operand(handle, 1, type, call)};
 }
 
+ferry_status submit_dot(ferry_flow flow, const char* call, bool conjugates, ferry_data x, ferry_data y,
+                        ferry_data result) {
+  return guarded([&] {
+    const precision type = precision_in(x, 1, call);
+    multiply_vectors(flow_of(flow), kind_of(type), conjugates, vector_of(x, type, call), vector_of(y, type, call),
+                     vector_of(result, type, call), {});
+  });
+}
+
 }  // namespace
 }  // namespace ferry::c
 
@@ -162,12 +171,12 @@ ferry_status ferry_axpby(ferry_flow flow, const void* alpha, ferry_data x, const
   });
 }
 
-ferry_status ferry_dot(ferry_flow flow, int conjugates_x, ferry_data x, ferry_data y, ferry_data result) {
-  return guarded([&] {
-    const precision type = precision_in(x, 1, "dot");
-    multiply_vectors(flow_of(flow), kind_of(type), conjugates_x != 0, vector_of(x, type, "dot"),
-                     vector_of(y, type, "dot"), vector_of(result, type, "dot"), {});
-  });
+ferry_status ferry_dot(ferry_flow flow, ferry_data x, ferry_data y, ferry_data result) {
+  return submit_dot(flow, "dot", false, x, y, result);
+}
+
+ferry_status ferry_dotc(ferry_flow flow, ferry_data x, ferry_data y, ferry_data result) {
+  return submit_dot(flow, "dotc", true, x, y, result);
 }
 
 ferry_status ferry_nrm2(ferry_flow flow, ferry_data x, ferry_data result) {

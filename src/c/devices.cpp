@@ -73,10 +73,11 @@ ferry_status ferry_device_describe(ferry_device device, ferry_device_info* resul
   });
 }
 
-ferry_status ferry_queue_create(ferry_device device, int is_urgent, ferry_queue* result) {
-  using enum ferry::queue_priority;
-  return produce(result,
-                 [&] { return handle_of(*new ferry::queue{device_of(device), is_urgent != 0 ? high : normal}); });
+ferry_status ferry_queue_create(ferry_device device, ferry_priority priority, ferry_queue* result) {
+  return produce(result, [&] {
+    const auto level = choice<ferry::queue_priority>(priority, FERRY_PRIORITY_HIGH, "the priority");
+    return handle_of(*new ferry::queue{device_of(device), level});
+  });
 }
 
 void ferry_queue_destroy(ferry_queue queue) { delete reinterpret_cast<ferry::queue*>(queue); }
@@ -134,7 +135,7 @@ ferry_status ferry_event_seconds_since(ferry_event event, ferry_event start, dou
 ferry_status ferry_buffer_create(ferry_device device, size_t bytes, ferry_memory_kind kind, ferry_buffer* result) {
   return produce(result, [&] {
     return new ferry_buffer_s{
-        {device_of(device), bytes, choice<ferry::memory_kind>(kind, FERRY_SHARED_MEMORY, "the kind of memory")}};
+        {device_of(device), bytes, choice<ferry::memory_kind>(kind, FERRY_MEMORY_SHARED, "the kind of memory")}};
   });
 }
 
@@ -144,7 +145,7 @@ ferry_status ferry_buffer_data(ferry_buffer buffer, void** result) {
   return produce(result, [&] { return required(buffer, "the buffer").memory.data(); });
 }
 
-ferry_status ferry_locate(const void* address, ferry_device* device, ferry_memory_kind* kind) {
+ferry_status ferry_location_of(const void* address, ferry_device* device, ferry_memory_kind* kind) {
   return produce(device, [&] {
     const ferry::memory_location found = ferry::location_of(address);
     ferry_device owner = handle_of(found.device);

@@ -37,8 +37,8 @@ ferry_status ferry_flow_wait_for_tasks(ferry_flow flow) {
   return guarded([&] { flow_of(flow).wait_for_tasks(); });
 }
 
-ferry_status ferry_adopt(ferry_flow flow, const char* name, const ferry_view* memory, ferry_release release,
-                         void* context, ferry_data* result) {
+ferry_status ferry_data_adopt(ferry_flow flow, const char* name, const ferry_view* memory, ferry_release release,
+                              void* context, ferry_data* result) {
   return guarded([&] {
     std::shared_ptr<const void> owner = own_context(release, context);
     ferry_data& place = required(result, "the place for the result");
@@ -49,8 +49,8 @@ ferry_status ferry_adopt(ferry_flow flow, const char* name, const ferry_view* me
   });
 }
 
-ferry_status ferry_create(ferry_flow flow, const char* name, const ferry_view* shape, ferry_layout layout,
-                          ferry_data* result) {
+ferry_status ferry_data_create(ferry_flow flow, const char* name, const ferry_view* shape, ferry_layout layout,
+                               ferry_data* result) {
   return produce(result, [&] {
     const ferry::detail::erased_view elements = erase(shape, "the shape");
     const auto order = choice<ferry::layout>(layout, FERRY_COLUMN_MAJOR, "the layout");
@@ -60,7 +60,7 @@ ferry_status ferry_create(ferry_flow flow, const char* name, const ferry_view* s
   });
 }
 
-ferry_status ferry_slice(ferry_data data, const ferry_box* part, ferry_data* result) {
+ferry_status ferry_data_slice(ferry_data data, const ferry_box* part, ferry_data* result) {
   return produce(result, [&] {
     ferry_data_s within = required(data, "the data");
     const ferry_box& wanted = required(part, "the box");

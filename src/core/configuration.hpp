@@ -50,7 +50,7 @@ struct configuration {
   bool help = false;
   std::size_t emulated_memory = std::size_t{1} << 30U;
   std::uint64_t emulated_seed = 0;
-  double emulated_failures = 0;
+  double emulated_failure_rate = 0;
 };
 
 inline constexpr int most_workers = 4096;

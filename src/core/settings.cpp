@@ -69,8 +69,9 @@ constexpr std::array definitions{
                [](configuration& to, std::string_view text) {
                  to.emulated_seed = parse_count(text, 0, std::numeric_limits<std::uint64_t>::max());
                }},
-    definition{"FERRY_EMULATED_FAILURES", "0", "The chance that an emulated device refuses an operation, from 0 to 1",
-               [](configuration& to, std::string_view text) { to.emulated_failures = parse_chance(text); }},
+    definition{"FERRY_EMULATED_FAILURE_RATE", "0",
+               "The chance that an emulated device refuses an operation, from 0 to 1",
+               [](configuration& to, std::string_view text) { to.emulated_failure_rate = parse_chance(text); }},
 };
 
 void apply(const definition& setting, std::string_view text, configuration& to) {
@@ -108,6 +109,11 @@ class setting_store {
     for (std::size_t i = 0; i < definitions.size(); ++i)
       all.push_back({definitions[i].name, values_[i], definitions[i].fallback, definitions[i].help});
     return all;
+  }
+
+  void copy_value(std::string_view name, char* to, std::size_t room) {
+    const std::scoped_lock lock{mutex_};
+    values_[position_of(name)].copy(to, room);
   }
 
   void set(std::string_view name, std::string_view value) {
@@ -162,3 +168,8 @@ std::vector<setting> settings() { return detail::store().list(); }
 void configure(std::string_view name, std::string_view value) { detail::store().set(name, value); }
 
 }  // namespace ferry
+
+/// For the drop-in, which looks for it by name and may have a C++ library of its own.
+extern "C" void ferry_copy_blas_threshold(char* to, std::size_t room) {
+  ferry::detail::store().copy_value("FERRY_BLAS_THRESHOLD", to, room);
+}

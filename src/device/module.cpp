@@ -9,7 +9,7 @@
 namespace ferry::detail {
 namespace {
 
-constexpr const char* entry_name = "ferry_module_0_1";
+constexpr const char* entry_name = FERRY_MODULE_SYMBOL_TEXT;
 
 std::filesystem::path find_module_folder() noexcept {
   Dl_info library{};

@@ -4,8 +4,8 @@
 #include <string_view>
 
 // Defines the one entry point of a module, which returns the object that the module provides. That object is never
-// destroyed. The version is in the name, so that a module from another release is refused.
-#define FERRY_MODULE_ENTRY extern "C" __attribute__((visibility("default"))) void* ferry_module_0_1()
+// destroyed. The build puts the version in the name, so that a module from another release is refused.
+#define FERRY_MODULE_ENTRY extern "C" __attribute__((visibility("default"))) void* FERRY_MODULE_SYMBOL()
 
 namespace ferry::detail {
 

@@ -5,7 +5,7 @@
 #include <sched.h>
 
 #include <algorithm>
-#include <charconv>
+#include <array>
 #include <chrono>
 #include <cstdio>
 #include <cstdlib>
@@ -13,6 +13,7 @@
 #include <limits>
 #include <mutex>
 #include <string>
+#include <utility>
 
 #include "dropin/cost_model.hpp"
 #include "dropin/offload.hpp"
@@ -23,12 +24,18 @@ namespace {
 constexpr float no_call_is_worth_it = std::numeric_limits<float>::infinity();
 
 /// A value that makes no sense counts as 0, so that the library gets to say what is wrong with it.
-std::optional<int> threshold_of_environment() {
+std::optional<int> given_threshold() {
   const char* text = std::getenv("FERRY_BLAS_THRESHOLD");  // NOLINT(concurrency-mt-unsafe)
+  std::array<char, 64> configured{};
+  // Only a program that has the library can have overridden the environment.
+  if (void* const copy = ::dlsym(RTLD_DEFAULT, "ferry_copy_blas_threshold")) {
+    reinterpret_cast<void (*)(char*, std::size_t)>(copy)(configured.data(), configured.size() - 1);
+    text = configured.data();
+  }
   if (text == nullptr || *text == '\0') return {};
-  int value = 0;
-  const char* const end = text + std::strlen(text);
-  return std::from_chars(text, end, value).ptr == end ? value : 0;
+  char* rest = nullptr;
+  const long value = std::strtol(text, &rest, 10);
+  return std::in_range<int>(value) && rest[std::strspn(rest, " \t\r\n")] == '\0' ? static_cast<int>(value) : 0;
 }
 
 int usable_cores() {
@@ -106,7 +113,7 @@ class dispatcher {
     const std::string own = own_path();
     void* const module =
         ::dlopen((own.substr(0, own.rfind('/') + 1) + "ferry/blas_offload.so").c_str(), RTLD_NOW | RTLD_LOCAL);
-    if (void* const entry = module != nullptr ? ::dlsym(module, "ferry_module_0_1") : nullptr) {
+    if (void* const entry = module != nullptr ? ::dlsym(module, FERRY_MODULE_SYMBOL_TEXT) : nullptr) {
       offloader_ = static_cast<offloader*>(reinterpret_cast<void* (*)()>(entry)());
       return offloader_->run(call);
     }
@@ -129,7 +136,7 @@ class dispatcher {
     return false;
   }
 
-  const std::optional<int> threshold_ = threshold_of_environment();
+  const std::optional<int> threshold_ = given_threshold();
 
   std::mutex model_mutex_;
   cost_model model_{usable_cores()};

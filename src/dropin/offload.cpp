@@ -68,10 +68,10 @@ class flow_offloader final : public offloader {
     blas::options chosen{.tile = static_cast<index_t>(detail::current_configuration()->blas_tile)};
     const index_t longest = std::max({call.c.rows, call.c.columns, call.depth});
     const std::size_t element_size = blas::detail::size_of(call.form.type);
-    blas::tiling cut = blas::choose_tiling(*flow_, longest, chosen, element_size);
+    blas::tiling cut = blas::detail::choose_dense_tiling(*flow_, longest, element_size, chosen);
     if (cut.devices[0] == host()) {
       chosen.on = flow_->devices()[0];  // so that the error says why it takes no tiles
-      cut = blas::choose_tiling(*flow_, longest, chosen, element_size);
+      cut = blas::detail::choose_dense_tiling(*flow_, longest, element_size, chosen);
     }
     chosen.tile = cut.tile;
     return chosen;

@@ -38,24 +38,24 @@ const std::shared_ptr<detail::flow_state>& flow::state() const {
   return state_;
 }
 
-detail::data_slice flow::adopt(std::string_view name, const detail::erased_view& memory, std::size_t alignment,
+detail::data_slice flow::adopt(std::string_view label, const detail::erased_view& memory, std::size_t alignment,
                                bool writable, std::shared_ptr<const void> owner, const distribution& owners) {
-  return state()->adopt(name, memory, alignment, writable, std::move(owner), owners);
+  return state()->adopt(label, memory, alignment, writable, std::move(owner), owners);
 }
 
-detail::data_slice flow::create(std::string_view name, const detail::erased_view& shape, std::size_t alignment,
+detail::data_slice flow::create(std::string_view label, const detail::erased_view& shape, std::size_t alignment,
                                 layout order, const distribution& owners) {
-  return state()->create(name, shape, alignment, order, owners);
+  return state()->create(label, shape, alignment, order, owners);
 }
 
-detail::data_slice flow::adopt_local(std::string_view name, const detail::erased_view& shape, std::size_t alignment,
+detail::data_slice flow::adopt_local(std::string_view label, const detail::erased_view& shape, std::size_t alignment,
                                      std::span<const detail::local_block_record> blocks) {
-  return state()->adopt_local({name, shape, alignment, blocks});
+  return state()->adopt_local({label, shape, alignment, blocks});
 }
 
-detail::data_slice flow::adopt_local(std::string_view name, const detail::erased_view& shape, std::size_t alignment,
+detail::data_slice flow::adopt_local(std::string_view label, const detail::erased_view& shape, std::size_t alignment,
                                      const distribution& owners, const detail::erased_view& memory, layout order) {
-  return state()->adopt_local({name, shape, alignment, owners, memory, order, rank(), ranks()});
+  return state()->adopt_local({label, shape, alignment, owners, memory, order, rank(), ranks()});
 }
 
 void flow::for_own_blocks(const detail::data_slice& slice, const std::vector<any_access>& accesses,
@@ -67,10 +67,10 @@ void flow::drop_copies(const detail::data_slice& slice) {
   detail::submission{*state(), "drop_copies"}.drop_copies(slice);
 }
 
-ferry::token flow::token(std::string_view name) { return ferry::token{state()->create_token(name)}; }
+ferry::token flow::token(std::string_view label) { return ferry::token{state()->create_token(label)}; }
 
-task_group flow::group(std::string_view name) {
-  return task_group{std::make_shared<detail::group_state>(state(), std::string{name})};
+task_group flow::group(std::string_view label) {
+  return task_group{std::make_shared<detail::group_state>(state(), std::string{label})};
 }
 
 recording flow::record(const std::function<void()>& submit) {

@@ -1,6 +1,6 @@
 #include <algorithm>
 
-#include <ferry/flow/task.hpp>
+#include <ferry/flow/place.hpp>
 
 #include "core/fail.hpp"
 

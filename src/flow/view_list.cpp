@@ -1,4 +1,4 @@
-#include <ferry/flow/access.hpp>
+#include <ferry/flow/access_list.hpp>
 
 #include "core/fail.hpp"
 

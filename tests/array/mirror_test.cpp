@@ -83,7 +83,7 @@ TEST_P(pairs, move_one_or_many_containers_each_way) {
   to_device(a, b, c);
 
   queue on{target()};
-  for (const view<std::int64_t> each : {a.view(), subview(b.view(), full_extent, 0), c.on_device().values().view()})
+  for (const view<std::int64_t> each : {a.view(), subview(b.view(), full_extent, 0), c.device_side().values().view()})
     enqueue_scale(on, each, 10, 0);
   from_device(a);
   EXPECT_THAT(flat, ElementsAre(40, 50, 60));

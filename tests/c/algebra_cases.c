@@ -130,7 +130,24 @@ void cholesky_solves_or_names_the_bad_block(ferry_device device) {
   ferry_data_destroy(b);
 }
 
+static void only_dotc_conjugates(ferry_device device) {
+  double complex x = I, products[2] = {0, 0};
+  ferry_view of = {&x, sizeof(x), FERRY_COMPLEX, 1, {1}, {1}};
+  ferry_flow flow = flow_on(device);
+  ferry_data all[3] = {adopted(flow, "x", of)};
+  for (int i = 0; i < 2; ++i) {
+    of.data = &products[i];
+    all[i + 1] = adopted(flow, "product", of);
+  }
+  OK(ferry_dot(flow, all[0], all[0], all[1]));
+  OK(ferry_dotc(flow, all[0], all[0], all[2]));
+  OK(ferry_flow_destroy(flow));
+  EXPECT(products[0] == -1 && products[1] == 1);
+  for (int i = 0; i < 3; ++i) ferry_data_destroy(all[i]);
+}
+
 void vector_routines_equal_their_definitions(ferry_device device) {
+  only_dotc_conjugates(device);
   double matrix[4] = {1, 2, 3, 4}, xs[2] = {3, 4}, ys[2] = {1, -1}, dot = 0, norm = 0;
   ferry_flow flow = flow_on(device);
   ferry_data all[] = {adopted(flow, "a", matrix_at(matrix, 2, 2)), adopted(flow, "x", vector_at(xs, 2)),
@@ -138,7 +155,7 @@ void vector_routines_equal_their_definitions(ferry_device device) {
                       adopted(flow, "norm", vector_at(&norm, 1))};
   OK(ferry_gemv(flow, FERRY_TRANSPOSE, two, all[0], all[1], three, all[2]));
   OK(ferry_axpby(flow, three, all[1], two, all[2]));
-  OK(ferry_dot(flow, 0, all[1], all[2], all[3]));
+  OK(ferry_dot(flow, all[1], all[2], all[3]));
   OK(ferry_nrm2(flow, all[1], all[4]));
   FAILS(ferry_nrm2(flow, all[0], all[4]), FERRY_ERROR, "\"a\" to have the rank 1");
   OK(ferry_flow_destroy(flow));

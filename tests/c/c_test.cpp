@@ -30,7 +30,7 @@ ferry_flow flow_on(ferry_device device) {
 
 ferry_data adopted(ferry_flow flow, const char* name, ferry_view memory) {
   ferry_data data = nullptr;
-  OK(ferry_adopt(flow, name, &memory, nullptr, nullptr, &data));
+  OK(ferry_data_adopt(flow, name, &memory, nullptr, nullptr, &data));
   return data;
 }
 

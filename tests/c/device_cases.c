@@ -5,7 +5,7 @@
 static ferry_buffer buffer_of(ferry_device device, size_t doubles, double** first) {
   ferry_buffer memory = NULL;
   void* address = NULL;
-  OK(ferry_buffer_create(device, doubles * sizeof(double), FERRY_DEVICE_MEMORY, &memory));
+  OK(ferry_buffer_create(device, doubles * sizeof(double), FERRY_MEMORY_DEVICE, &memory));
   OK(ferry_buffer_data(memory, &address));
   *first = address;
   return memory;
@@ -16,9 +16,9 @@ void copies_keep_strides_and_order(ferry_device device) {
   const double seven = 7;
   ferry_buffer memory = buffer_of(device, 8, &first);
   ferry_device owner = NULL;
-  ferry_memory_kind kind = FERRY_SHARED_MEMORY;
-  OK(ferry_locate(first + 3, &owner, &kind));
-  EXPECT(owner == device && kind == FERRY_DEVICE_MEMORY);
+  ferry_memory_kind kind = FERRY_MEMORY_SHARED;
+  OK(ferry_location_of(first + 3, &owner, &kind));
+  EXPECT(owner == device && kind == FERRY_MEMORY_DEVICE);
 
   ferry_view padded = matrix_at(first, 3, 2), by_rows = matrix_at(back, 3, 2);
   padded.strides[1] = 4;
@@ -26,7 +26,7 @@ void copies_keep_strides_and_order(ferry_device device) {
   by_rows.strides[1] = 1;
   const ferry_view source = matrix_at(values, 3, 2), corner = vector_at(first + 6, 1);
   ferry_queue queue = NULL;
-  OK(ferry_queue_create(device, 0, &queue));
+  OK(ferry_queue_create(device, FERRY_PRIORITY_NORMAL, &queue));
   OK(ferry_copy(queue, &padded, &source));
   OK(ferry_fill(queue, &corner, &seven));
   OK(ferry_deep_copy(&by_rows, &padded));
@@ -57,8 +57,8 @@ void events_and_calls_follow_their_queue(ferry_device device) {
   ferry_device owner = NULL;
   int counters[2] = {0, 0}, done = 0, idle = 0;
   double seconds = -1;
-  OK(ferry_queue_create(device, 0, &one));
-  OK(ferry_queue_create(device, 1, &other));
+  OK(ferry_queue_create(device, FERRY_PRIORITY_NORMAL, &one));
+  OK(ferry_queue_create(device, FERRY_PRIORITY_HIGH, &other));
   OK(ferry_queue_device(other, &owner));
   OK(ferry_queue_record(one, 1, &start));
   OK(ferry_queue_call(one, count_call, counters));
@@ -81,8 +81,8 @@ void null_handles_and_bad_values_are_errors(ferry_device device) {
   ferry_queue queue = NULL;
   ferry_buffer memory = NULL;
   ferry_device_info info;
-  FAILS(ferry_queue_create(NULL, 0, &queue), FERRY_ERROR, "the device is null");
-  FAILS(ferry_queue_create(device, 0, NULL), FERRY_ERROR, "the place for the result is null");
+  FAILS(ferry_queue_create(NULL, FERRY_PRIORITY_NORMAL, &queue), FERRY_ERROR, "the device is null");
+  FAILS(ferry_queue_create(device, FERRY_PRIORITY_NORMAL, NULL), FERRY_ERROR, "the place for the result is null");
   FAILS(ferry_event_wait(NULL), FERRY_ERROR, "the event is null");
   FAILS(ferry_program_build(NULL, device), FERRY_ERROR, "the program is null");
   FAILS(ferry_submit(NULL, NULL), FERRY_ERROR, "is null");
@@ -92,7 +92,7 @@ void null_handles_and_bad_values_are_errors(ferry_device device) {
   FAILS(ferry_buffer_create(device, 8, (ferry_memory_kind)3, &memory), FERRY_ERROR, "the kind of memory is 3");
   OK(ferry_device_describe(device, &info));
   if (strcmp(info.backend, "host") != 0)
-    FAILS(ferry_buffer_create(device, 2 * info.memory, FERRY_DEVICE_MEMORY, &memory), FERRY_OUT_OF_MEMORY, info.name);
+    FAILS(ferry_buffer_create(device, 2 * info.memory, FERRY_MEMORY_DEVICE, &memory), FERRY_OUT_OF_MEMORY, info.name);
   EXPECT(queue == NULL && memory == NULL);
 
   double values[4] = {0};
@@ -145,7 +145,7 @@ void kernels_take_every_form_of_argument(ferry_device device) {
                                       {FERRY_BY_LOCAL, vector_at(NULL, 4)}};
   const ferry_grid grid = {{4, 1, 1}, {4, 1, 1}};
   ferry_queue queue = NULL;
-  OK(ferry_queue_create(device, 0, &queue));
+  OK(ferry_queue_create(device, FERRY_PRIORITY_NORMAL, &queue));
   OK(ferry_copy(queue, &x, &own));
   FAILS(ferry_launch(queue, mirror, &grid, arguments, 3), FERRY_ERROR, "mirror");
   OK(ferry_launch(queue, mirror, &grid, arguments, 4));

@@ -3,7 +3,7 @@
 static ferry_data part_of(ferry_data whole, int64_t row, int64_t column, int64_t side) {
   const ferry_box box = {{row, column}, {row + side, column + side}};
   ferry_data part = NULL;
-  OK(ferry_slice(whole, &box, &part));
+  OK(ferry_data_slice(whole, &box, &part));
   return part;
 }
 
@@ -32,7 +32,7 @@ void tasks_on_overlapping_slices_run_in_order(ferry_device device) {
   ferry_flow flow = flow_on(device);
   ferry_data a = adopted(flow, "a", matrix_at(values, n, n)), scratch = NULL;
   const ferry_view shape = matrix_at(fetched, side, side);
-  OK(ferry_create(flow, "scratch", &shape, FERRY_ROW_MAJOR, &scratch));
+  OK(ferry_data_create(flow, "scratch", &shape, FERRY_ROW_MAJOR, &scratch));
 
   for (int step = 0; step < 30; ++step) {
     const int from[2] = {step % 6, step * 5 % 6}, to[2] = {step / 5, step % 4};
@@ -61,7 +61,7 @@ void tasks_on_overlapping_slices_run_in_order(ferry_device device) {
   ferry_device_info info;
   OK(ferry_device_describe(device, &info));
   EXPECT(info.tasks >= 30);
-  FAILS(ferry_slice(a, &(ferry_box){{0, 0}, {n + 1, n}}, &scratch), FERRY_ERROR, "\"a\"");
+  FAILS(ferry_data_slice(a, &(ferry_box){{0, 0}, {n + 1, n}}, &scratch), FERRY_ERROR, "\"a\"");
   OK(ferry_flow_destroy(flow));
   ferry_data_destroy(a);
   ferry_data_destroy(scratch);
@@ -105,8 +105,8 @@ void every_context_is_released_once(ferry_device device) {
   const ferry_view memory = vector_at(&value, 1);
   ferry_flow flow = flow_on(device);
   ferry_access access = {.mode = FERRY_UPDATES};
-  FAILS(ferry_adopt(NULL, "a", &memory, count_release, &released, &access.data), FERRY_ERROR, "the flow is null");
-  OK(ferry_adopt(flow, "a", &memory, count_release, &released, &access.data));
+  FAILS(ferry_data_adopt(NULL, "a", &memory, count_release, &released, &access.data), FERRY_ERROR, "the flow is null");
+  OK(ferry_data_adopt(flow, "a", &memory, count_release, &released, &access.data));
   EXPECT(released == 1);
 
   ferry_task task = {.accesses = &access, .access_count = 1, .context = &released, .release = count_release};

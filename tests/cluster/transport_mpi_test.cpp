@@ -1,4 +1,5 @@
 
+#include <ferry/cluster/channel.hpp>
 #include <ferry/mpi/environment.hpp>
 
 #include "support/errors.hpp"
@@ -46,6 +47,19 @@ TEST(mpi_ranks, inherit_nothing_that_the_program_has_put_on_its_communicator) {
   MPI_Comm_free_keyval(&key);
   EXPECT_EQ(cluster::ranks(own).rank(), own.rank());
   EXPECT_EQ(copies, 0);
+}
+
+TEST(mpi_ranks, a_channel_takes_the_neighbours_that_mpi_names_at_an_edge) {
+  const mpi::communicator line = mpi::world().cartesian({0});
+  const auto [source, destination] = line.shift(0);
+  cluster::channel onwards{cluster::ranks(line), {.to = destination, .from = source}};
+  queue on{host()};
+  const int own = line.rank();
+  int received = -1;
+  onwards.send(on, view<const int>(&own, {1}));
+  onwards.receive(on, view<int>(&received, {1}));
+  on.wait();
+  EXPECT_EQ(received, own - 1);
 }
 
 TEST(mpi_ranks, the_null_communicator_is_refused) {

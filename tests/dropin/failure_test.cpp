@@ -13,7 +13,7 @@ constexpr const char* half_changed = "dgemm has failed with its output half chan
   run_with({{"FERRY_DEVICES", "emulated:0"},
             {"FERRY_BLAS_THRESHOLD", "0"},
             {"FERRY_BLAS_TILE", "4"},
-            {"FERRY_EMULATED_FAILURES", "0.01"}},
+            {"FERRY_EMULATED_FAILURE_RATE", "0.01"}},
            calls);
 }
 
@@ -24,7 +24,7 @@ TEST_F(dropin, goes_on_on_the_host_after_a_failure_that_has_cost_nothing) {
       expect_some_product(20);
     });
   };
-  EXPECT_EXIT(fail_by("FERRY_EMULATED_FAILURES", "1", 1), ExitedWithCode(0),
+  EXPECT_EXIT(fail_by("FERRY_EMULATED_FAILURE_RATE", "1", 1), ExitedWithCode(0),
               "^ferry: BLAS calls stay on the host[^\n]*\n$");
   EXPECT_EXIT(fail_by("FERRY_DEVICE_MEMORY", "1K", 1), ExitedWithCode(0), "stay on the host.*FERRY_DEVICE_MEMORY");
 }

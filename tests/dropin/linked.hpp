@@ -20,10 +20,7 @@ inline constexpr const char* no_output = "^$";
 /// Runs `check` in a fresh process with those settings, which ends with status 0 if it has passed.
 [[noreturn]] inline void run_with(std::initializer_list<std::pair<const char*, const char*>> settings,
                                   const std::function<void()>& check) {
-  for (const auto& [name, value] : settings) {
-    ::setenv(name, value, 1);  // NOLINT(concurrency-mt-unsafe)
-    if (std::string_view{name} != "FERRY_BLAS_THRESHOLD") configure(name, value);
-  }
+  for (const auto& [name, value] : settings) configure(name, value);
   check();
   // GoogleTest prints nothing in such a process.
   const testing::TestResult& result = *testing::UnitTest::GetInstance()->current_test_info()->result();

@@ -144,7 +144,7 @@ TEST_F(dropin, offloads_from_the_threshold_on) {
     expect_some_product(10);
     EXPECT_EQ(devices().at(0).statistics().tasks, 1U);
   };
-  EXPECT_EXIT(run_with({{"FERRY_DEVICES", "emulated:0"}, {"FERRY_BLAS_THRESHOLD", "10"}}, calls), ExitedWithCode(0),
+  EXPECT_EXIT(run_with({{"FERRY_DEVICES", "emulated:0"}, {"FERRY_BLAS_THRESHOLD", " 10 "}}, calls), ExitedWithCode(0),
               no_output);
 }
 

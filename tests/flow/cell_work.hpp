@@ -62,7 +62,7 @@ struct cell_work {
 
   /// Only the threads of the host and of emulated devices add atomically.
   FERRY_KERNEL static void add_to(std::uint8_t& byte, std::uint8_t term) {
-#if defined(FERRY_DEVICE_PASS)
+#if defined(FERRY_DETAIL_DEVICE_PASS)
     byte += term;
 #else
     std::atomic_ref{byte}.fetch_add(term, std::memory_order_relaxed);

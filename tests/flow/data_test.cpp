@@ -41,7 +41,7 @@ TEST_P(flow_data, is_written_back_when_its_last_handle_or_its_flow_goes) {
     flow.task("second", updates(survivor)).on(target()).run(scale(2, 2));
   }
   EXPECT_THAT(second, Each(4));
-  EXPECT_EQ(survivor.name(), "second");
+  EXPECT_EQ(survivor.label(), "second");
   flow next{host_only()};
   EXPECT_EQ(adopt(next, "again", second).size(), 10);
 }

@@ -30,7 +30,7 @@ TEST_P(adopted_device_memory, is_used_in_place_and_never_copied) {
     enqueue_scale(on, part, 10, 0);
   });
   flow.wait();
-  EXPECT_EQ(x.name(), "values");
+  EXPECT_EQ(x.label(), "values");
   EXPECT_EQ(seen, values.data() + 2);
   EXPECT_EQ(target().statistics().bytes_in, before.bytes_in);
   EXPECT_EQ(target().statistics().bytes_out, before.bytes_out);

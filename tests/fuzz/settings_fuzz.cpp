@@ -21,7 +21,7 @@ void check_ranges(const detail::configuration& parsed) {
           "statistics go nowhere, to a table or to JSON");
   require(parsed.mpi_patience >= 0 && parsed.blas_tile <= std::numeric_limits<int>::max(), "counts fit an int");
   require(parsed.emulated_memory > 0, "an emulated device has memory");
-  require(parsed.emulated_failures >= 0 && parsed.emulated_failures <= 1, "a chance is from 0 to 1");
+  require(parsed.emulated_failure_rate >= 0 && parsed.emulated_failure_rate <= 1, "a chance is from 0 to 1");
 }
 
 void check_rank_map(const detail::rank_map& map) {

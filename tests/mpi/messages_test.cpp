@@ -11,7 +11,8 @@
 extern "C" [[gnu::visibility("default")]] int MPI_Rsend(const void*, int, MPI_Datatype, int, int, MPI_Comm) {
   return MPI_ERR_OTHER;
 }
-extern "C" [[gnu::visibility("default")]] int MPI_Irsend(const void*, int, MPI_Datatype, int, int, MPI_Comm, MPI_Request*) {
+extern "C" [[gnu::visibility("default")]] int MPI_Irsend(const void*, int, MPI_Datatype, int, int, MPI_Comm,
+                                                         MPI_Request*) {
   return MPI_ERR_OTHER;
 }
 // NOLINTEND(readability-inconsistent-declaration-parameter-name, readability-named-parameter)

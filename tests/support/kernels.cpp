@@ -14,7 +14,7 @@ namespace ferry::test {
 namespace {
 
 FERRY_KERNEL bool is_raised(int* flag) {  // NOLINT(readability-non-const-parameter)
-#if defined(FERRY_DEVICE_PASS)
+#if defined(FERRY_DETAIL_DEVICE_PASS)
   return *static_cast<volatile int*>(flag) != 0;
 #else
   std::this_thread::yield();
@@ -62,8 +62,8 @@ void raise_flag(int* flag) { std::atomic_ref{*flag}.store(1); }  // NOLINT(reada
 
 void enqueue_fault(queue& on) {
   parallel_for(on, "fault", 1, [] FERRY_KERNEL(index_t) {
-#if defined(FERRY_DEVICE_PASS)
-    FERRY_STOP_KERNEL("a planned fault\n");
+#if defined(FERRY_DETAIL_DEVICE_PASS)
+    FERRY_DETAIL_STOP_KERNEL("a planned fault\n");
 #else
     throw std::runtime_error{"a planned fault"};
 #endif

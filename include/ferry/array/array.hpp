@@ -67,7 +67,7 @@ class array : public detail::array_slicing<array<T, N>, detail::dimensions<N>> {
 
   array(const array&) = default;
   FERRY_KERNEL array(array&& other) noexcept : view_(other.view_) {
-    FERRY_ON_HOST(storage_.swap(other.storage_); other.view_ = {};)
+    FERRY_DETAIL_ON_HOST(storage_.swap(other.storage_); other.view_ = {};)
   }
   array& operator=(array other) noexcept {
     storage_.swap(other.storage_);
@@ -80,7 +80,7 @@ class array : public detail::array_slicing<array<T, N>, detail::dimensions<N>> {
   template <bool Checked = detail::checks_bounds, std::integral... Index>
     requires(sizeof...(Index) == N)
   FERRY_KERNEL T& operator()(Index... index) const {
-    FERRY_ON_HOST(if (!storage_.indexable()) detail::throw_not_on_host(storage().get());)
+    FERRY_DETAIL_ON_HOST(if (!storage_.indexable()) detail::throw_not_on_host(storage().get());)
     return view_.template operator()<Checked>(index...);
   }
 

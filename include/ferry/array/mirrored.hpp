@@ -36,10 +36,10 @@ class mirrored {
   mirrored(std::string_view label, const device& on, Container&& container)
       : host_(std::forward<Container>(container)), copy_(detail::device_copy_for(label, on, host_)) {}
 
-  [[nodiscard]] container_type& on_host() { return host_; }
+  [[nodiscard]] container_type& host_side() { return host_; }
   /// Writable if the container was passed as an lvalue, or is a span.
-  [[nodiscard]] auto& on_host() const { return host_; }
-  [[nodiscard]] const copy_type& on_device() const { return copy_; }
+  [[nodiscard]] auto& host_side() const { return host_; }
+  [[nodiscard]] const copy_type& device_side() const { return copy_; }
   /// Of the device's copy.
   [[nodiscard]] auto view() const { return copy_.view(); }
 
@@ -53,26 +53,26 @@ mirrored(std::string_view, const device&, Container&&) -> mirrored<Container>;
 
 namespace detail {
 template <class Type>
-concept bound_pair = requires(Type& it) { it.on_device(); };
+concept bound_pair = requires(Type& it) { it.device_side(); };
 }  // namespace detail
 
 // Each is a deep_copy for each pair.
 
 template <class... Containers>
 void to_device(const mirrored<Containers>&... pairs) {
-  (deep_copy(pairs.on_device(), pairs.on_host()), ...);
+  (deep_copy(pairs.device_side(), pairs.host_side()), ...);
 }
 template <class... Containers>
 void to_device(queue& on, const mirrored<Containers>&... pairs) {
-  (deep_copy(on, pairs.on_device(), pairs.on_host()), ...);
+  (deep_copy(on, pairs.device_side(), pairs.host_side()), ...);
 }
 template <detail::bound_pair... Pairs>
 void from_device(Pairs&... pairs) {
-  (deep_copy(pairs.on_host(), pairs.on_device()), ...);
+  (deep_copy(pairs.host_side(), pairs.device_side()), ...);
 }
 template <detail::bound_pair... Pairs>
 void from_device(queue& on, Pairs&... pairs) {
-  (deep_copy(on, pairs.on_host(), pairs.on_device()), ...);
+  (deep_copy(on, pairs.host_side(), pairs.device_side()), ...);
 }
 
 }  // namespace ferry

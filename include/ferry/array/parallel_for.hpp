@@ -5,14 +5,14 @@
 #include <ferry/array/loops/host.hpp>
 #include <ferry/array/loops/run.hpp>
 
-#if defined(FERRY_SYCL_COMPILER)
+#if defined(FERRY_DETAIL_SYCL_COMPILER)
 #include <ferry/array/loops/sycl_for.hpp>
-#elif defined(FERRY_GPU_BACKEND)
+#elif defined(FERRY_DETAIL_GPU_BACKEND)
 #include <ferry/array/loops/gpu_for.hpp>
 #endif
 
 namespace ferry {
-inline namespace FERRY_COMPILER {
+inline namespace FERRY_DETAIL_COMPILER {
 
 /// Enqueues `kernel(i, j, ...)` for every index of `space`. The calls may run in any order and at the same time.
 template <int N, class Kernel>
@@ -28,5 +28,5 @@ void parallel_for(queue& on, std::string_view label, Line space, const Kernel& k
   parallel_for(on, label, detail::box_of(label, space), kernel);
 }
 
-}  // namespace FERRY_COMPILER
+}  // namespace FERRY_DETAIL_COMPILER
 }  // namespace ferry

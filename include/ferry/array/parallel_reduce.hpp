@@ -8,12 +8,12 @@
 #include <ferry/array/loops/run.hpp>
 #include <ferry/array/reducers.hpp>
 
-#if defined(FERRY_GPU_BACKEND)
+#if defined(FERRY_DETAIL_GPU_BACKEND)
 #include <ferry/array/loops/gpu_reduce.hpp>
 #endif
 
 namespace ferry {
-inline namespace FERRY_COMPILER {
+inline namespace FERRY_DETAIL_COMPILER {
 
 /// Calls `kernel(i, j, ..., part)` for every index of `space`, which combines that index's term into `part`. The parts
 /// are combined into `result` in no particular order, but in the same one every time on one device.
@@ -38,5 +38,5 @@ void parallel_reduce(queue& on, std::string_view label, Line space, const Kernel
   parallel_reduce(on, label, detail::box_of(label, space), kernel, std::forward<Result>(result), combine);
 }
 
-}  // namespace FERRY_COMPILER
+}  // namespace FERRY_DETAIL_COMPILER
 }  // namespace ferry

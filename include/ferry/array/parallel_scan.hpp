@@ -9,7 +9,7 @@
 #include <ferry/array/loops/run.hpp>
 #include <ferry/array/reducers.hpp>
 
-#if defined(FERRY_GPU_BACKEND)
+#if defined(FERRY_DETAIL_GPU_BACKEND)
 #include <ferry/array/loops/gpu_scan.hpp>
 #endif
 
@@ -28,7 +28,7 @@ void deliver(queue& /*on*/, std::string_view /*label*/, no_total<T> /*none*/, co
 
 }  // namespace detail
 
-inline namespace FERRY_COMPILER {
+inline namespace FERRY_DETAIL_COMPILER {
 
 /// Calls `kernel(i, running, is_final)` for every i of a range or a count, which combines that index's term into
 /// `running`. It is called several times for each index, and may write only in the last call, where `is_final` is true.
@@ -48,5 +48,5 @@ void parallel_scan(queue& on, std::string_view label, Line space, const Kernel& 
   });
 }
 
-}  // namespace FERRY_COMPILER
+}  // namespace FERRY_DETAIL_COMPILER
 }  // namespace ferry

@@ -70,10 +70,10 @@ struct maximum_t {
 };
 
 /// For any type that has `+`, and whose `T{}` is zero.
-FERRY_CONSTANT sum_t sum{};
+FERRY_DETAIL_CONSTANT sum_t sum{};
 /// These give NaN if either value is NaN, which std::min and std::max do not. Kernels may call them.
-FERRY_CONSTANT minimum_t minimum{};
-FERRY_CONSTANT maximum_t maximum{};
+FERRY_DETAIL_CONSTANT minimum_t minimum{};
+FERRY_DETAIL_CONSTANT maximum_t maximum{};
 
 /// A reducer from its identity and a FERRY_KERNEL function of two values.
 template <class T, class Combine>

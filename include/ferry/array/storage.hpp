@@ -71,16 +71,16 @@ class storage_share {
  public:
   using pointer = std::shared_ptr<const array_storage>;
 
-  FERRY_KERNEL storage_share() { FERRY_ON_HOST(new (shared_) pointer;) }
+  FERRY_KERNEL storage_share() { FERRY_DETAIL_ON_HOST(new (shared_) pointer;) }
   explicit storage_share(pointer storage) : indexable_(storage && storage->on_host) {
     new (shared_) pointer{std::move(storage)};
   }
   FERRY_KERNEL storage_share(const storage_share& other) : indexable_(other.indexable_) {
-    FERRY_ON_HOST(const bool captured = !indexable_ && kernel_capture::is_under_way();
-                  new (shared_) pointer{captured ? nullptr : other.get()}; indexable_ |= captured;)
+    FERRY_DETAIL_ON_HOST(const bool captured = !indexable_ && kernel_capture::is_under_way();
+                         new (shared_) pointer{captured ? nullptr : other.get()}; indexable_ |= captured;)
   }
   storage_share& operator=(const storage_share&) = delete;
-  FERRY_KERNEL ~storage_share() { FERRY_ON_HOST(own().~pointer();) }
+  FERRY_KERNEL ~storage_share() { FERRY_DETAIL_ON_HOST(own().~pointer();) }
 
   void swap(storage_share& other) noexcept {
     own().swap(other.own());

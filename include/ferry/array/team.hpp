@@ -7,7 +7,7 @@
 #include <ferry/array/reducers.hpp>
 #include <ferry/core/view.hpp>
 
-#if defined(FERRY_GPU_BACKEND)
+#if defined(FERRY_DETAIL_GPU_BACKEND)
 #include <ferry/array/loops/gpu_combine.hpp>
 #include <ferry/core/stop_kernel.hpp>
 #endif
@@ -32,10 +32,15 @@ struct team_context {
 
 /// Names an array that each team of a loop has to itself. It comes from teams::scratch, and kernels capture it.
 template <class T, int N = 1>
-struct scratch {
-  std::size_t offset;
-  std::size_t end;
-  indices<N> extents;
+class scratch {
+  friend class team;
+  friend class teams;
+
+  scratch(std::size_t offset, std::size_t end, indices<N> extents) : offset_(offset), end_(end), extents_(extents) {}
+
+  std::size_t offset_;
+  std::size_t end_;
+  indices<N> extents_;
 };
 
 /// Threads that share scratch memory and can wait for each other. Every member runs the whole kernel, and must reach
@@ -55,14 +60,14 @@ class team {
   /// This team's own elements, which start undefined.
   template <class T, int N>
   FERRY_KERNEL view<T, N> operator[](const scratch<T, N>& which) const {
-    FERRY_ON_HOST(if (which.end > context_.scratch_bytes) detail::throw_foreign_scratch(context_.label);)
-    return {reinterpret_cast<T*>(context_.scratch + which.offset), which.extents};
+    FERRY_DETAIL_ON_HOST(if (which.end_ > context_.scratch_bytes) detail::throw_foreign_scratch(context_.label);)
+    return {reinterpret_cast<T*>(context_.scratch + which.offset_), which.extents_};
   }
 
   /// Waits for all members, and lets each see what the others have written. An inner loop may not call it.
   FERRY_KERNEL void barrier() const {
-#if defined(FERRY_DEVICE_PASS)
-    if (in_inner_loop_) FERRY_STOP_KERNEL("ferry: a team loop has a barrier within an inner loop\n");
+#if defined(FERRY_DETAIL_DEVICE_PASS)
+    if (in_inner_loop_) FERRY_DETAIL_STOP_KERNEL("ferry: a team loop has a barrier within an inner loop\n");
     detail::gpu_thread::barrier();
 #else
     if (in_inner_loop_) detail::throw_barrier_in_inner_loop(context_.label);
@@ -75,7 +80,7 @@ class team {
   FERRY_KERNEL void for_each(range all, const Body& body) const {
     const bool is_nested = in_inner_loop_;
     in_inner_loop_ = true;
-#if defined(FERRY_DEVICE_PASS)
+#if defined(FERRY_DETAIL_DEVICE_PASS)
     const index_t step = is_nested ? 1 : detail::gpu_thread::block_size().x;
     for (index_t i = all.begin + (is_nested ? 0 : detail::gpu_thread::index().x); i < all.end; i += step)
       body(index_t{i});
@@ -103,7 +108,7 @@ class team {
     const T identity = detail::identity_of<T>(combine);
     T part = identity;
     for_each(all, [&](index_t i) { body(i, part); });
-#if defined(FERRY_DEVICE_PASS)
+#if defined(FERRY_DETAIL_DEVICE_PASS)
     constexpr unsigned most_warps = detail::most_team_members / detail::warp_threads;
     if (!in_inner_loop_) part = detail::reduce_block<most_warps>(part, identity, combine);
 #endif

@@ -60,7 +60,7 @@ struct take_term {
 
 }  // namespace detail
 
-inline namespace FERRY_COMPILER {
+inline namespace FERRY_DETAIL_COMPILER {
 
 /// Enqueues `kernel(const team&)` for every team. Teams may run in any order and at the same time.
 template <class Kernel>
@@ -86,5 +86,5 @@ void parallel_reduce(queue& on, std::string_view label, const teams& space, cons
                   std::forward<Result>(result), combine);
 }
 
-}  // namespace FERRY_COMPILER
+}  // namespace FERRY_DETAIL_COMPILER
 }  // namespace ferry

@@ -1,15 +1,11 @@
 #pragma once
 
-#include <cstddef>
 #include <string_view>
 
 #include <ferry/blas/dense_call.hpp>
 #include <ferry/core/error.hpp>
 
 namespace ferry::blas {
-
-/// The choice that the dense routines make for matrices whose longest side is `n`.
-tiling choose_tiling(const flow& flow, index_t n, const options& given = {}, std::size_t element_size = sizeof(double));
 
 /// The failure of potrf's tasks when the matrix has no Cholesky factor.
 class not_positive_definite : public error {

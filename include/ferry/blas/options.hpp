@@ -1,8 +1,10 @@
 #pragma once
 
+#include <cstddef>
 #include <optional>
 #include <vector>
 
+#include <ferry/blas/element.hpp>
 #include <ferry/flow/flow.hpp>
 
 namespace ferry::blas {
@@ -18,5 +20,15 @@ struct tiling {
   index_t tile;
   std::vector<device> devices;
 };
+
+namespace detail {
+tiling choose_dense_tiling(const flow& flow, index_t n, std::size_t element_size, const options& given);
+}
+
+/// The choice that the dense routines make for matrices whose longest side is `n`.
+template <element T = double>
+tiling choose_tiling(const flow& flow, index_t n, const options& given = {}) {
+  return detail::choose_dense_tiling(flow, n, sizeof(T), given);
+}
 
 }  // namespace ferry::blas

@@ -30,7 +30,7 @@ template <class T>
   requires element<std::remove_const_t<T>>
 [[nodiscard]] data<std::remove_const_t<T>, 2> unpacked(flow& flow, triangle stored, const data<T>& packed) {
   const index_t n = detail::rows_of_packed("unpack", packed.erased());
-  const auto full = flow.create<std::remove_const_t<T>, 2>(packed.name(), {n, n}, layout::column_major);
+  const auto full = flow.create<std::remove_const_t<T>, 2>(packed.label(), {n, n}, layout::column_major);
   unpack(flow, stored, packed, full);
   return full;
 }

@@ -24,7 +24,7 @@ using index_span = std::variant<std::span<const std::int32_t>, std::span<const s
 /// Where the entries of a matrix are. It has been checked, and nothing can change it.
 class csr_pattern;
 
-std::shared_ptr<const csr_pattern> make_pattern(flow& flow, std::string_view name, indices<2> extents,
+std::shared_ptr<const csr_pattern> make_pattern(flow& flow, std::string_view label, indices<2> extents,
                                                 index_span row_offsets, index_span column_indices, index_t values);
 
 /// A csr_matrix without its type. That must outlive it.
@@ -47,15 +47,15 @@ class csr_matrix {
  public:
   /// Checks and copies three arrays in host memory. Row i has the entries from row_offsets[i] up to row_offsets[i + 1].
   /// Offsets and indices have 32 or 64 bits and count from 0. A row's entries may be in any order; duplicates add up.
-  csr_matrix(flow& flow, std::string_view name, indices<2> extents, detail::index_span row_offsets,
+  csr_matrix(flow& flow, std::string_view label, indices<2> extents, detail::index_span row_offsets,
              detail::index_span column_indices, std::span<const T> values)
       : extents_(extents),
-        pattern_(detail::make_pattern(flow, name, extents, row_offsets, column_indices, std::ssize(values))),
-        values_(flow.create<T>(name, {values.size()})) {
+        pattern_(detail::make_pattern(flow, label, extents, row_offsets, column_indices, std::ssize(values))),
+        values_(flow.create<T>(label, {values.size()})) {
     std::ranges::copy(values, flow.acquire(writes(values_)).view().data());
   }
 
-  [[nodiscard]] const std::string& name() const { return values_.name(); }
+  [[nodiscard]] const std::string& label() const { return values_.label(); }
   [[nodiscard]] index_t extent(int dimension) const { return extents_[dimension]; }
   /// The entries in the order in which they were given. Tasks may change them.
   [[nodiscard]] const data<T>& values() const { return values_; }

@@ -16,7 +16,7 @@ struct channel_ends;
 
 namespace cluster {
 
-/// The rank beyond the edge of a grid. Nothing is sent to it or received from it.
+/// The rank beyond the edge of a grid. Nothing is sent to it or received from it. mpi::no_rank means the same.
 inline constexpr int no_rank = -1;
 
 struct channel_peers {

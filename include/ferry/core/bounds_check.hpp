@@ -21,10 +21,10 @@ FERRY_KERNEL void check_index([[maybe_unused]] int dimension, [[maybe_unused]] i
                               [[maybe_unused]] range bounds) {
   if constexpr (Checked) {
     if (bounds.begin <= index && index < bounds.end) return;
-#if defined(FERRY_DEVICE_PASS)
-    FERRY_STOP_KERNEL("ferry: index %lld is out of the bounds [%lld, %lld) in dimension %d\n",
-                      static_cast<long long>(index), static_cast<long long>(bounds.begin),
-                      static_cast<long long>(bounds.end), dimension);
+#if defined(FERRY_DETAIL_DEVICE_PASS)
+    FERRY_DETAIL_STOP_KERNEL("ferry: index %lld is out of the bounds [%lld, %lld) in dimension %d\n",
+                             static_cast<long long>(index), static_cast<long long>(bounds.begin),
+                             static_cast<long long>(bounds.end), dimension);
 #else
     throw_bad_index(dimension, index, bounds);
 #endif

@@ -44,7 +44,7 @@ FERRY_KERNEL auto select(const view<T, N>& whole, [[maybe_unused]] const char* n
   int from = 0;
   int to = 0;
   const auto take = [&](range part, bool kept) {
-    FERRY_ON_HOST(if (!fits(part, whole.extent(from))) throw_bad_slice(name, from, part, whole.extent(from));)
+    FERRY_DETAIL_ON_HOST(if (!fits(part, whole.extent(from))) throw_bad_slice(name, from, part, whole.extent(from));)
     offset += part.begin * whole.stride(from);
     empty = empty || part.size() == 0;
     if (kept) {

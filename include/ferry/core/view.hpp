@@ -26,7 +26,7 @@ struct view_slicing<View, std::integer_sequence<int, D...>> {
   /// The part of this view within the ranges, indexed from 0.
   [[nodiscard]] FERRY_KERNEL View slice(repeated<range, D>... part) const {
     const auto& whole = static_cast<const View&>(*this);
-    FERRY_ON_HOST(((fits(part, whole.extent(D)) ? void() : throw_bad_slice({}, D, part, whole.extent(D))), ...);)
+    FERRY_DETAIL_ON_HOST(((fits(part, whole.extent(D)) ? void() : throw_bad_slice({}, D, part, whole.extent(D))), ...);)
     const bool empty = ((part.size() == 0) || ...);
     const index_t offset = empty ? 0 : ((part.begin * whole.stride(D)) + ...);
     return View(whole.data() + offset, {part.size()...}, whole.strides());
@@ -53,8 +53,9 @@ class view : public detail::view_slicing<view<T, N>, detail::dimensions<N>> {
   /// Rows (or columns, if column-major) that start `leading_dimension` elements apart.
   FERRY_KERNEL view(T* data, indices<N> extents, layout order, index_t leading_dimension)
       : view(data, extents, indices<N>{}) {
-    FERRY_ON_HOST(if (const index_t fastest = extents[detail::dimension_at<N>(order, 0)]; leading_dimension < fastest)
-                      detail::throw_short_leading_dimension(leading_dimension, fastest);)
+    FERRY_DETAIL_ON_HOST(
+        if (const index_t fastest = extents[detail::dimension_at<N>(order, 0)]; leading_dimension < fastest)
+            detail::throw_short_leading_dimension(leading_dimension, fastest);)
     std::uint64_t step = 1;  // unsigned, so that absurd extents reach the checks of whoever uses the view
     for (int level = 0; level < N; ++level) {
       const int d = detail::dimension_at<N>(order, level);
@@ -66,7 +67,7 @@ class view : public detail::view_slicing<view<T, N>, detail::dimensions<N>> {
   /// Any strides, counted in elements.
   FERRY_KERNEL view(T* data, indices<N> extents, indices<N> strides)
       : data_(data), extents_(extents), strides_(strides) {
-    FERRY_ON_HOST(for (int d = 0; d < N; ++d) if (extents[d] < 0) detail::throw_negative_extent(d, extents[d]);)
+    FERRY_DETAIL_ON_HOST(for (int d = 0; d < N; ++d) if (extents[d] < 0) detail::throw_negative_extent(d, extents[d]);)
   }
 
   template <class U, std::size_t Extent>

@@ -89,21 +89,21 @@ constexpr bool runs_kernels(backend kind, backend compiled_for) {
 
 device first_device_for(backend compiled_for);
 
-inline namespace FERRY_COMPILER {
+inline namespace FERRY_DETAIL_COMPILER {
 /// Stands for the compiler of this source file. As a default template argument it keeps instantiations apart.
 struct this_compiler {
-#if defined(FERRY_GPU_BACKEND)
-  static constexpr backend target = backend::FERRY_GPU_BACKEND;
+#if defined(FERRY_DETAIL_GPU_BACKEND)
+  static constexpr backend target = backend::FERRY_DETAIL_GPU_BACKEND;
 #else
   static constexpr backend target = backend::host;
 #endif
 };
-}  // namespace FERRY_COMPILER
+}  // namespace FERRY_DETAIL_COMPILER
 }  // namespace detail
 
-inline namespace FERRY_COMPILER {
+inline namespace FERRY_DETAIL_COMPILER {
 /// The first device that this source file's FERRY_KERNEL code can run on, else the host.
 inline device default_device() { return detail::first_device_for(detail::this_compiler::target); }
-}  // namespace FERRY_COMPILER
+}  // namespace FERRY_DETAIL_COMPILER
 
 }  // namespace ferry

@@ -17,7 +17,8 @@ struct local_memory {
   index_t count;
 };
 
-/// An argument of a source kernel without its C++ type. It points into the caller's frame.
+/// An argument of a source kernel without its C++ type. `of` makes one, which points to what it was given, so that must
+/// last until the launch. The other members are for Ferry's own use.
 struct kernel_argument {
   enum class form : std::uint8_t { value, pointer, view, local };
   enum class number : std::uint8_t { none, integer, floating };
@@ -58,6 +59,9 @@ struct kernel_argument {
   static kernel_argument of(const local_memory<T>& memory) {
     return {form::local, type_of<T>(), nullptr, 1, &memory.count};
   }
+  template <class T>
+    requires(!std::is_pointer_v<T> && !std::is_null_pointer_v<T>)
+  static void of(const T&& temporary) = delete;
 
   form passed_as;
   element_type type;

@@ -81,7 +81,7 @@ class data : public detail::data_slicing<data<T, N>, detail::dimensions<N>> {
     requires(std::same_as<const U, T> && !std::same_as<U, T>)
   data(const data<U, N>& other) : slice_(other.erased()) {}
 
-  [[nodiscard]] const std::string& name() const { return detail::name_of(slice_); }
+  [[nodiscard]] const std::string& label() const { return detail::name_of(slice_); }
   [[nodiscard]] index_t extent(int dimension) const { return slice_.ranges[dimension].size(); }
   [[nodiscard]] index_t size() const { return bounds().size(); }
 

@@ -73,10 +73,4 @@ struct local_block {
   std::optional<indices<N>> ghosts_before = {};
 };
 
-/// What a rank's flow has planned to exchange with the others since it was made.
-struct rank_traffic {
-  std::uint64_t messages_sent = 0, bytes_sent = 0;
-  std::uint64_t messages_received = 0, bytes_received = 0;
-};
-
 }  // namespace ferry

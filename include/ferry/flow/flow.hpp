@@ -63,15 +63,15 @@ class flow {
   /// The program may touch it again after wait(), through acquire(), or once the adoption has ended. On several
   /// ranks, each must hold the same contents.
   template <class T, int N>
-  [[nodiscard]] data<T, N> adopt(std::string_view name, view<T, N> memory, const distribution& owners = {}) {
-    return data<T, N>{adopt(name, detail::erase(memory), alignof(T), !std::is_const_v<T>, nullptr, owners)};
+  [[nodiscard]] data<T, N> adopt(std::string_view label, view<T, N> memory, const distribution& owners = {}) {
+    return data<T, N>{adopt(label, detail::erase(memory), alignof(T), !std::is_const_v<T>, nullptr, owners)};
   }
 
   /// The same for an array, which the flow keeps alive.
   template <class T, int N>
-  [[nodiscard]] data<T, N> adopt(std::string_view name, const array<T, N>& memory, const distribution& owners = {}) {
+  [[nodiscard]] data<T, N> adopt(std::string_view label, const array<T, N>& memory, const distribution& owners = {}) {
     return data<T, N>{
-        adopt(name, detail::erase(memory.view()), alignof(T), !std::is_const_v<T>, memory.storage(), owners)};
+        adopt(label, detail::erase(memory.view()), alignof(T), !std::is_const_v<T>, memory.storage(), owners)};
   }
   template <class T, int N>
   [[nodiscard]] data<T, N> adopt(const array<T, N>& memory) {
@@ -81,50 +81,50 @@ class flow {
   /// The same for a container, a span or an mdspan, which must outlive the adoption.
   template <viewable Memory>
     requires(!detail::is_view<std::remove_cvref_t<Memory>> && !detail::is_array<std::remove_cvref_t<Memory>>)
-  [[nodiscard]] auto adopt(std::string_view name, Memory&& memory, const distribution& owners = {}) {
+  [[nodiscard]] auto adopt(std::string_view label, Memory&& memory, const distribution& owners = {}) {
     static_assert(!detail::temporary_owner<Memory>, "a flow cannot adopt a temporary container");
-    return adopt(name, as_view(memory), owners);
+    return adopt(label, as_view(memory), owners);
   }
 
   /// Makes an array that takes memory only where it is used. Its contents start undefined.
   template <class T, int N = 1>
-  [[nodiscard]] data<T, N> create(std::string_view name, indices<N> extents, layout order = layout::row_major) {
-    return create<T, N>(name, extents, distribution{}, order);
+  [[nodiscard]] data<T, N> create(std::string_view label, indices<N> extents, layout order = layout::row_major) {
+    return create<T, N>(label, extents, distribution{}, order);
   }
   template <class T, int N = 1>
-  [[nodiscard]] data<T, N> create(std::string_view name, indices<N> extents, const distribution& owners,
+  [[nodiscard]] data<T, N> create(std::string_view label, indices<N> extents, const distribution& owners,
                                   layout order = layout::row_major) {
-    return data<T, N>{create(name, {nullptr, extents.values, nullptr, N, sizeof(T)}, alignof(T), order, owners)};
+    return data<T, N>{create(label, {nullptr, extents.values, nullptr, N, sizeof(T)}, alignof(T), order, owners)};
   }
 
   /// Manages an array that the program has already divided among the ranks. Each gives its own blocks, if any, and
   /// tasks within a block and its ghost cells work in place. It blocks until all ranks have called it.
   template <class T, int N>
-  [[nodiscard]] data<T, N> adopt_local(std::string_view name, std::type_identity_t<indices<N>> extents,
+  [[nodiscard]] data<T, N> adopt_local(std::string_view label, std::type_identity_t<indices<N>> extents,
                                        const std::vector<local_block<T, N>>& blocks) {
     std::vector<detail::local_block_record> erased;
     erased.reserve(blocks.size());
     for (const local_block<T, N>& each : blocks)
       erased.push_back({each.owned.ranges, detail::erase(each.memory),
                         each.ghosts_before ? each.ghosts_before->values : nullptr, !std::is_const_v<T>});
-    return data<T, N>{adopt_local(name, {nullptr, extents.values, nullptr, N, sizeof(T)}, alignof(T), erased)};
+    return data<T, N>{adopt_local(label, {nullptr, extents.values, nullptr, N, sizeof(T)}, alignof(T), erased)};
   }
   /// The same for one block, with equally many ghost cells on both sides.
   template <class T, int N>
-  [[nodiscard]] data<T, N> adopt_local(std::string_view name, std::type_identity_t<indices<N>> extents,
+  [[nodiscard]] data<T, N> adopt_local(std::string_view label, std::type_identity_t<indices<N>> extents,
                                        const std::type_identity_t<box<N>>& owned, view<T, N> memory) {
-    return adopt_local<T, N>(name, extents, {local_block<T, N>{owned, memory}});
+    return adopt_local<T, N>(label, extents, {local_block<T, N>{owned, memory}});
   }
   /// The same for memory that holds this rank's tiles side by side, as the local array of ScaLAPACK does.
   template <class T, int N>
-  [[nodiscard]] data<T, N> adopt_local(std::string_view name, std::type_identity_t<indices<N>> extents,
+  [[nodiscard]] data<T, N> adopt_local(std::string_view label, std::type_identity_t<indices<N>> extents,
                                        const distribution& owners, view<T, N> memory, layout order) {
-    return data<T, N>{adopt_local(name, {nullptr, extents.values, nullptr, N, sizeof(T)}, alignof(T), owners,
+    return data<T, N>{adopt_local(label, {nullptr, extents.values, nullptr, N, sizeof(T)}, alignof(T), owners,
                                   detail::erase(memory), order)};
   }
 
-  [[nodiscard]] ferry::token token(std::string_view name);
-  [[nodiscard]] task_group group(std::string_view name);
+  [[nodiscard]] ferry::token token(std::string_view label);
+  [[nodiscard]] task_group group(std::string_view label);
 
   /// Describes a task. Each argument is the result of reads, writes or their kin, or a std::vector<any_access>.
   template <class... Arguments>
@@ -150,7 +150,7 @@ class flow {
   [[nodiscard]] future<std::remove_const_t<T>, N> fetch(const data<T, N>& slice) {
     indices<N> extents;
     for (int d = 0; d < N; ++d) extents[d] = slice.extent(d);
-    const array<std::remove_const_t<T>, N> values(slice.name(), host(), extents,
+    const array<std::remove_const_t<T>, N> values(slice.label(), host(), extents,
                                                   array_options{.order = slice.bounds().order, .initialise = false});
     return {fetch(slice.erased(), detail::erase(values.view()), values.storage()), values};
   }
@@ -217,13 +217,13 @@ class flow {
   [[nodiscard]] const std::shared_ptr<detail::flow_state>& state() const;
 
  private:
-  detail::data_slice adopt(std::string_view name, const detail::erased_view& memory, std::size_t alignment,
+  detail::data_slice adopt(std::string_view label, const detail::erased_view& memory, std::size_t alignment,
                            bool writable, std::shared_ptr<const void> owner, const distribution& owners);
-  detail::data_slice create(std::string_view name, const detail::erased_view& shape, std::size_t alignment,
+  detail::data_slice create(std::string_view label, const detail::erased_view& shape, std::size_t alignment,
                             layout order, const distribution& owners);
-  detail::data_slice adopt_local(std::string_view name, const detail::erased_view& shape, std::size_t alignment,
+  detail::data_slice adopt_local(std::string_view label, const detail::erased_view& shape, std::size_t alignment,
                                  std::span<const detail::local_block_record> blocks);
-  detail::data_slice adopt_local(std::string_view name, const detail::erased_view& shape, std::size_t alignment,
+  detail::data_slice adopt_local(std::string_view label, const detail::erased_view& shape, std::size_t alignment,
                                  const distribution& owners, const detail::erased_view& memory, layout order);
   void for_own_blocks(const detail::data_slice& slice, const std::vector<any_access>& accesses,
                       const std::function<void(const detail::data_slice&)>& submit);

@@ -62,7 +62,7 @@ struct kernel_signature<Kernel, std::integer_sequence<int, D...>, bundle_of<std:
   static void check_parts() { (check_part<I>(), ...); }
 };
 
-inline namespace FERRY_COMPILER {
+inline namespace FERRY_DETAIL_COMPILER {
 
 template <int N, class... Arguments>
 struct typed_loop {
@@ -110,5 +110,5 @@ struct typed_loop {
   }
 };
 
-}  // namespace FERRY_COMPILER
+}  // namespace FERRY_DETAIL_COMPILER
 }  // namespace ferry::detail

@@ -75,8 +75,8 @@ class global_view {
     if (part.size() == 0) return {data_, extents, strides_};
     index_t offset = origin_;
     for (int d = 0; d < N; ++d) {
-      FERRY_ON_HOST(detail::check_index<true>(d, part[d].begin, bounds_[d]);
-                    detail::check_index<true>(d, part[d].end - 1, bounds_[d]);)
+      FERRY_DETAIL_ON_HOST(detail::check_index<true>(d, part[d].begin, bounds_[d]);
+                           detail::check_index<true>(d, part[d].end - 1, bounds_[d]);)
       offset += part[d].begin * strides_[d];
     }
     return {data_ + offset, extents, strides_};

@@ -42,6 +42,7 @@ class halo {
   /// Indices wrap around the slice in those dimensions, or in all if none is named.
   template <std::integral... Dimension>
   [[nodiscard]] halo periodic(Dimension... dimensions) const {
+    static_assert((!std::same_as<Dimension, bool> && ...), "periodic takes the numbers of the dimensions that wrap");
     halo result = *this;
     if (sizeof...(Dimension) == 0) result.record_.all_periodic = true;
     (detail::make_periodic(result.record_, static_cast<index_t>(dimensions)), ...);

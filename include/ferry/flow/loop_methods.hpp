@@ -6,13 +6,7 @@
 #include <ferry/array/loops/nest.hpp>
 #include <ferry/flow/task_options.hpp>
 
-namespace ferry {
-
-/// Lets measured speed decide the shares of a loop.
-struct by_speed_t {};
-inline constexpr by_speed_t by_speed;
-
-namespace detail {
+namespace ferry::detail {
 
 struct split_options {
   double host_percent = 0;
@@ -20,30 +14,30 @@ struct split_options {
   index_t grain = 8192;
 };
 
-inline namespace FERRY_COMPILER {
+inline namespace FERRY_DETAIL_COMPILER {
 /// Defined in <ferry/flow/for_each.hpp>.
 template <int N, class... Arguments>
 struct typed_loop;
-}  // namespace FERRY_COMPILER
+}  // namespace FERRY_DETAIL_COMPILER
 
 /// Gives a task's builder its loops.
 template <class Builder, class... Arguments>
 class loop_methods {
  public:
   /// Gives the host that part of a loop, from 0 to 100. By default it gets only what no accelerator can take.
-  Builder& host_share(double percent) & {
+  Builder& host_percent(double percent) & {
     splitting_.host_percent = percent;
     splitting_.by_speed = false;
     return self();
   }
-  Builder host_share(double percent) && { return std::move(host_share(percent)); }
+  Builder host_percent(double percent) && { return std::move(host_percent(percent)); }
 
   /// Shares a loop among the host and the accelerators by their measured speed. Reductions then depend on timing.
-  Builder& host_share(by_speed_t /*tag*/) & {
+  Builder& share_by_speed() & {
     splitting_.by_speed = true;
     return self();
   }
-  Builder host_share(by_speed_t tag) && { return std::move(host_share(tag)); }
+  Builder share_by_speed() && { return std::move(share_by_speed()); }
 
   /// The fewest indices that are worth a piece of their own. Lower it if each index is costly.
   Builder& grain(index_t fewest) & {
@@ -86,5 +80,4 @@ class loop_methods {
   split_options splitting_;
 };
 
-}  // namespace detail
-}  // namespace ferry
+}  // namespace ferry::detail

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <memory>
 #include <utility>
 
@@ -23,6 +24,12 @@ class rank_set {
 
  private:
   std::shared_ptr<detail::rank_source> source_;
+};
+
+/// What a rank's flow has planned to exchange with the others since it was made.
+struct rank_traffic {
+  std::uint64_t messages_sent = 0, bytes_sent = 0;
+  std::uint64_t messages_received = 0, bytes_received = 0;
 };
 
 }  // namespace ferry

@@ -47,7 +47,7 @@ struct fold_kernel {
   Reducer combine;
 };
 
-inline namespace FERRY_COMPILER {
+inline namespace FERRY_DETAIL_COMPILER {
 
 template <class T, int N, class Reducer>
 class typed_reduction final : public reduction {
@@ -69,10 +69,10 @@ class typed_reduction final : public reduction {
   Reducer combine_;
 };
 
-}  // namespace FERRY_COMPILER
+}  // namespace FERRY_DETAIL_COMPILER
 }  // namespace detail
 
-inline namespace FERRY_COMPILER {
+inline namespace FERRY_DETAIL_COMPILER {
 
 /// The task gets a private part, of the slice's shape, that starts at the reducer's identity. Such tasks run side by
 /// side, and their parts are folded into the slice in submission order. With `replacing`, the old value is left out.
@@ -85,5 +85,5 @@ template <class T, int N, class Reducer>
   return {std::move(access), combine};
 }
 
-}  // namespace FERRY_COMPILER
+}  // namespace FERRY_DETAIL_COMPILER
 }  // namespace ferry

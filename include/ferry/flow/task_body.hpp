@@ -12,7 +12,7 @@
 
 #include <ferry/backends/launch_errors.hpp>
 #include <ferry/device/queue.hpp>
-#include <ferry/flow/access.hpp>
+#include <ferry/flow/access_list.hpp>
 
 namespace ferry::detail {
 
@@ -77,7 +77,7 @@ struct argument_traits<std::vector<any_access>> {
 template <class Argument>
 using view_for = typename argument_traits<Argument>::view_type;
 
-inline namespace FERRY_COMPILER {
+inline namespace FERRY_DETAIL_COMPILER {
 
 template <bool TakesQueue, class Body, class... Arguments>
 class bound_body final : public view_body {
@@ -120,5 +120,5 @@ class bound_body final : public view_body {
   view_tuple views_;
 };
 
-}  // namespace FERRY_COMPILER
+}  // namespace FERRY_DETAIL_COMPILER
 }  // namespace ferry::detail

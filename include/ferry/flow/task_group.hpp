@@ -38,7 +38,7 @@ class task_group {
   [[nodiscard]] bool cancelled() const noexcept;
   /// Throws task_cancelled, which is how a running task gives up.
   void throw_if_cancelled() const;
-  [[nodiscard]] const std::string& name() const;
+  [[nodiscard]] const std::string& label() const;
 
   [[nodiscard]] const std::shared_ptr<detail::group_state>& state() const { return state_; }
 

@@ -5,33 +5,12 @@
 #include <optional>
 #include <string>
 #include <string_view>
-#include <utility>
 #include <vector>
 
-#include <ferry/device/device.hpp>
 #include <ferry/flow/access.hpp>
+#include <ferry/flow/place.hpp>
 
-namespace ferry {
-
-/// Where a task may run: one device, any of several, or any of a back end.
-class place {
- public:
-  place(const device& one) : devices_{one} {}
-  place(std::vector<device> several) : devices_(std::move(several)) {}
-  place(std::initializer_list<device> several) : devices_(several) {}
-  place(backend kind) : backend_(kind) {}
-
-  [[nodiscard]] bool allows(const device& candidate) const;
-  /// The devices that were named; none for a back end.
-  [[nodiscard]] const std::vector<device>& devices() const { return devices_; }
-  [[nodiscard]] std::string describe() const;
-
- private:
-  std::vector<device> devices_;
-  std::optional<backend> backend_;
-};
-
-namespace detail {
+namespace ferry::detail {
 
 class flow_state;
 class group_state;
@@ -66,5 +45,4 @@ struct task_heading {
   task_options options;
 };
 
-}  // namespace detail
-}  // namespace ferry
+}  // namespace ferry::detail

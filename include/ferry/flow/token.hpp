@@ -20,7 +20,7 @@ class token {
   token() = default;
   explicit token(detail::data_slice slice) : slice_(std::move(slice)) {}
 
-  [[nodiscard]] const std::string& name() const { return detail::name_of(slice_); }
+  [[nodiscard]] const std::string& label() const { return detail::name_of(slice_); }
   [[nodiscard]] detail::token_access access(detail::access_mode mode) const { return {{slice_, mode}}; }
 
  private:

@@ -14,9 +14,9 @@ bool is_raised(const unsigned char* flag) { return __atomic_load_n(flag, __ATOMI
 }  // namespace
 
 bool marker::has_ended() {
-  const bool is_over = event.get_info<::sycl::info::event::command_execution_status>() ==
-                           ::sycl::info::event_command_status::complete &&
-                       is_raised(flag.get());
+  const bool is_over =
+      event.get_info<::sycl::info::event::command_execution_status>() == ::sycl::info::event_command_status::complete &&
+      is_raised(flag.get());
   // SYCL calls failed work complete, and reports a failure only when it is asked to.
   queue.throw_asynchronous();
   return is_over;

@@ -19,7 +19,7 @@ using ferry::detail::fail;
 void check_cg_arguments(const csr_matrix<double>& a, const data<const double>& b, const data<double>& x,
                         const cg_options& given) {
   if (a.extent(0) != a.extent(1))
-    fail("cg needs a square matrix, but \"{}\" is {} x {}", a.name(), a.extent(0), a.extent(1));
+    fail("cg needs a square matrix, but \"{}\" is {} x {}", a.label(), a.extent(0), a.extent(1));
   require_length("cg", without_type(b), a.extent(0));
   require_length("cg", without_type(x), a.extent(0));
   require_apart("cg", without_type(b), without_type(x));
@@ -55,7 +55,7 @@ class cg_solver {
 
   cg_state initial_state() {
     const double norm = tasks_.fetch_norm_of_b().get()(0);
-    if (!std::isfinite(norm)) fail("cg cannot solve for \"{}\": its norm is {}", b_.name(), norm);
+    if (!std::isfinite(norm)) fail("cg cannot solve for \"{}\": its norm is {}", b_.label(), norm);
     const double unit = norm == 0 ? 1 : std::ldexp(1.0, std::ilogb(norm));
     return {.unit = unit,
             .b_norm = norm == 0 ? 1 : norm / unit,
@@ -94,13 +94,13 @@ class cg_solver {
     if (state.status == cg_status::bad_diagonal) refuse_diagonal();
     if (state.status == cg_status::indefinite) {
       fail("\"{}\" is not positive definite: in iteration {}, CG found a direction p for which p' A p is not positive",
-           a_.name(), state.iterations + 1);
+           a_.label(), state.iterations + 1);
     }
     if (state.status == cg_status::out_of_range) {
       fail(
           "CG broke down on \"{}\" after {} iterations: a value is NaN or beyond the range of double precision; the "
           "matrix is not finite, is singular, or needs scaling",
-          a_.name(), state.iterations);
+          a_.label(), state.iterations);
     }
     return state;
   }
@@ -110,7 +110,7 @@ class cg_solver {
     index_t row = 0;
     while (is_positive_and_finite(inverse(row))) ++row;
     fail("CG needs a positive diagonal with finite reciprocals, but in row {} (counted from 0) of \"{}\" it is {:g}",
-         row, a_.name(), 1 / inverse(row));
+         row, a_.label(), 1 / inverse(row));
   }
 
   [[noreturn]] void give_up(const convergence& reached, bool stalled) const {
@@ -121,7 +121,7 @@ class cg_solver {
     throw not_converged{
         fmt::format("CG did not converge on \"{}\": after {} iterations the relative residual is {:.2e}, and the "
                     "tolerance is {:g}; {}",
-                    a_.name(), reached.iterations, reached.residual, given_.tolerance, advice),
+                    a_.label(), reached.iterations, reached.residual, given_.tolerance, advice),
         reached, stalled};
   }
 

@@ -88,8 +88,7 @@ tiling agreed_tiling(const flow& flow, const tile_needs& needs, const detail::ma
 
 }  // namespace
 
-tiling choose_tiling(const flow& flow, index_t n, const options& given, std::size_t element_size) {
-  if (element_size == 0) fail("an element of a tile cannot have 0 bytes");
+tiling detail::choose_dense_tiling(const flow& flow, index_t n, std::size_t element_size, const options& given) {
   return own_tiling(flow, {n, element_size}, given);
 }
 

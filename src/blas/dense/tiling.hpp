@@ -1,6 +1,6 @@
 #pragma once
 
-#include <ferry/blas/cholesky.hpp>
+#include <ferry/blas/options.hpp>
 
 #include "blas/dense/matrix.hpp"
 

@@ -7,7 +7,7 @@
 namespace ferry::blas::detail {
 
 void require_length(std::string_view call, const untyped_input& vector, index_t length) {
-  if (const std::string& name = vector.name(); vector.extent(0) != length)
+  if (const std::string& name = vector.label(); vector.extent(0) != length)
     ferry::detail::fail("{} needs \"{}\" to have length {}, but it has {}", call, name, length, vector.extent(0));
 }
 
@@ -16,7 +16,7 @@ void require_apart(std::string_view call, const untyped_input& input, const unty
   const range written = output.bounds()[0];
   if (input.erased().owner != output.erased().owner) return;
   if (std::max(read.begin, written.begin) < std::min(read.end, written.end))
-    ferry::detail::fail("{} was given an input and an output that overlap in \"{}\"", call, output.name());
+    ferry::detail::fail("{} was given an input and an output that overlap in \"{}\"", call, output.label());
 }
 
 }  // namespace ferry::blas::detail

@@ -5,6 +5,10 @@
 #include "core/fail.hpp"
 #include "device/host_call.hpp"
 
+#if !defined(FERRY_CLUSTER_WITHOUT_MPI)
+#include <ferry/mpi/comm.hpp>
+#endif
+
 namespace ferry {
 namespace detail {
 
@@ -21,11 +25,18 @@ channel_ends& existing(const std::unique_ptr<channel_ends>& ends) {
   return *ends;
 }
 
-std::unique_ptr<channel_ends> open_ends(const rank_set& ranks, const cluster::channel_peers& peers) {
-  for (const int peer : {peers.to, peers.from})
-    if (peer < cluster::no_rank || peer >= ranks.size())
-      fail("cannot make a channel with rank {}: the ranks are 0 to {}, and cluster::no_rank is none", peer,
-           ranks.size() - 1);
+int checked_peer(const rank_set& ranks, int peer) {
+#if !defined(FERRY_CLUSTER_WITHOUT_MPI)
+  if (peer == mpi::no_rank) return cluster::no_rank;
+#endif
+  if (peer < cluster::no_rank || peer >= ranks.size())
+    fail("cannot make a channel with rank {}: the ranks are 0 to {}, and cluster::no_rank is none", peer,
+         ranks.size() - 1);
+  return peer;
+}
+
+std::unique_ptr<channel_ends> open_ends(const rank_set& ranks, const cluster::channel_peers& given) {
+  const cluster::channel_peers peers{checked_peer(ranks, given.to), checked_peer(ranks, given.from)};
   hub& own = dynamic_cast<hub&>(ranks.source());
   auto ends = std::make_unique<channel_ends>();
 #if !defined(FERRY_CLUSTER_WITHOUT_MPI)

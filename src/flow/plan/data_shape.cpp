@@ -77,8 +77,7 @@ data_shape data_shape::of_memory(std::string_view name, const erased_view& memor
 
 data_shape data_shape::of_new(std::string_view name, const erased_view& shape, std::size_t alignment, layout order) {
   data_shape result = checked_shape(name, shape, alignment);
-  for (std::size_t d = 0; d < result.rank; ++d)
-    result.map(d, order == layout::column_major ? d : result.rank - 1 - d);
+  for (std::size_t d = 0; d < result.rank; ++d) result.map(d, order == layout::column_major ? d : result.rank - 1 - d);
   return result;
 }
 

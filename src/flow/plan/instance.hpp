@@ -67,7 +67,8 @@ class instance {
   void list_wide_readers(const region& part, user_list& readers) const;
   [[nodiscard]] open_groups& groups();
 
-  /// The fragment that is exactly `part`, if an access to it would change nothing else in this instance. Otherwise null.
+  /// The fragment that is exactly `part`, if an access to it would change nothing else in this instance. Otherwise
+  /// null.
   [[nodiscard]] fragment* settled_tile(const region& part) {
     fragment* tile = valid_bytes_ != 0 && wide_reads_.empty() ? fragments_.find_exactly(part) : nullptr;
     return tile != nullptr && tile->valid && !tile->readers.is_long() ? tile : nullptr;

@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <unordered_map>
 
-#include <ferry/flow/distribution.hpp>
+#include <ferry/flow/rank_set.hpp>
 
 #include "flow/plan/planner.hpp"
 #include "flow/ranks/handover.hpp"

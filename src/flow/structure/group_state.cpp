@@ -78,7 +78,7 @@ void group_state::wait() {
 
 void join_group(task_heading& task, const task_group& group) {
   if (group.state()->flow != task.flow)
-    fail("task \"{}\" cannot join the group \"{}\", which belongs to another flow", task.label, group.name());
+    fail("task \"{}\" cannot join the group \"{}\", which belongs to another flow", task.label, group.label());
   task.options.group = group.state();
 }
 
@@ -87,7 +87,7 @@ void join_group(task_heading& task, const task_group& group) {
 void task_group::wait() const { state_->wait(); }
 void task_group::cancel() const noexcept { state_->cancelled.store(true); }
 bool task_group::cancelled() const noexcept { return state_->cancelled.load(); }
-const std::string& task_group::name() const { return state_->name; }
+const std::string& task_group::label() const { return state_->name; }
 
 void task_group::throw_if_cancelled() const {
   if (cancelled()) throw task_cancelled{fmt::format("the group \"{}\" was cancelled", name())};

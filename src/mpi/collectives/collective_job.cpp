@@ -46,10 +46,10 @@ bool is_predefined(MPI_Op op) {
   return std::ranges::count(all, op) != 0;
 }
 
-traffic traffic_of(const collective_call& call, bool reduces, bool blocks) {
-  if (!reduces) return traffic::transfer;
+call_kind call_kind_of(const collective_call& call, bool reduces, bool blocks) {
+  if (!reduces) return call_kind::transfer;
   const bool is_usual = blocks && is_predefined(call.reduce.op) && call.kind != collective::reduce_scatter;
-  return is_usual ? traffic::reduction : traffic::other_reduction;
+  return is_usual ? call_kind::reduction : call_kind::other_reduction;
 }
 
 }  // namespace
@@ -105,9 +105,10 @@ collective_job::collective_job(const collective_call& call, const operand& what,
   const bool may_compact =
       (shape_.sends_by_counts || shape_.receives_by_counts) &&
       (is_too_large_for_int() || (all_go_by_types_ && send_in_place_) || !given_displacements_.empty());
-  const traffic sort_of_traffic = rearranges || may_compact ? traffic::other_reduction : traffic_of(call, shape_.reduces, blocks);
-  if (shape_.blocks_out != 0) send_.follow_earlier_work(sort_of_traffic);
-  if (shape_.blocks_in != 0) receive_.follow_earlier_work(sort_of_traffic);
+  const call_kind kind_of_call =
+      rearranges || may_compact ? call_kind::other_reduction : call_kind_of(call, shape_.reduces, blocks);
+  if (shape_.blocks_out != 0) send_.follow_earlier_work(kind_of_call);
+  if (shape_.blocks_in != 0) receive_.follow_earlier_work(kind_of_call);
   if (!send_in_place_) {
     send_.open(out_.end());
     send_.load(out_);

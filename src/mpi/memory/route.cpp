@@ -36,7 +36,7 @@ std::optional<bool> library_takes_memory_of(backend kind) {
 
 }  // namespace
 
-route route_of(const device& where, traffic kind) {
+route route_of(const device& where, call_kind kind) {
   using ferry::detail::route_choice;
   detail::require_running();
   if (where.backend() == backend::host) return route::host;
@@ -46,9 +46,9 @@ route route_of(const device& where, traffic kind) {
   const bool is_direct = library_takes_memory_of(where.backend()).value_or(wanted == route_choice::direct);
   if (wanted == route_choice::direct && !is_direct)
     detail::fail("FERRY_MPI_ROUTE is direct, but this MPI library cannot take memory of {}", where.name());
-  return is_direct && kind != traffic::other_reduction ? route::direct : route::staged;
+  return is_direct && kind != call_kind::other_reduction ? route::direct : route::staged;
 }
 
-route detail::route_of(const operand& buffer, traffic kind) { return route_to(location_of(buffer), kind); }
+route detail::route_of(const operand& buffer, call_kind kind) { return route_to(location_of(buffer), kind); }
 
 }  // namespace ferry::mpi

@@ -39,7 +39,7 @@ location location_of(const operand& buffer) {
       "give MPI");
 }
 
-route route_to(const location& memory, traffic kind) {
+route route_to(const location& memory, call_kind kind) {
   // Shared memory counts as its device's, since a network card may not follow it when it moves.
   if (memory.kind == memory_kind::pinned) return route::host;
   return mpi::route_of(device{memory.owner->shared_from_this()}, kind);
@@ -73,8 +73,8 @@ index_t wire::items_in(index_t bytes) const {
   return bytes / size;
 }
 
-void wire::follow_earlier_work(traffic kind) {
-  traffic_ = kind;
+void wire::follow_earlier_work(call_kind kind) {
+  call_kind_ = kind;
   where_ = location_of(buffer_);
   if (where_.owner->lost() && !where_.on_host())
     fail<device_fault>("{}: the buffer was lost: {}", operation_, where_.owner->fault());
@@ -108,7 +108,7 @@ void wire::resize(index_t items) {
 void wire::open(index_t items) {
   const auto bytes = static_cast<std::size_t>(item_.span(items));
   if (bytes == 0) return;
-  const route way = postponed_size_ ? route::staged : route_to(where_, traffic_);
+  const route way = postponed_size_ ? route::staged : route_to(where_, call_kind_);
   if (way != route::staged && buffer_.rank == 0) return;
   const device owner{where_.owner->shared_from_this()};
   try {

@@ -26,7 +26,7 @@ struct block_list {
 };
 
 ferry::detail::location location_of(const operand& buffer);
-route route_to(const ferry::detail::location& memory, traffic kind);
+route route_to(const ferry::detail::location& memory, call_kind kind);
 
 /// The memory that MPI is given for one buffer: its own, or a stand-in that is packed, or on the host, or both. The
 /// steps come in the order of the members.
@@ -43,7 +43,7 @@ class wire {
   [[nodiscard]] index_t items_in(index_t bytes) const;
 
   /// On the thread that calls the operation: waits for the work on the buffer, or notes the queue that has it.
-  void follow_earlier_work(traffic kind);
+  void follow_earlier_work(call_kind kind);
   /// Resizes the buffer to that many items if it may, and else checks that it has them. Only the thread that owns the
   /// request resizes a container that may be on a device; on any other, that is left to store().
   void make_room(index_t items, bool on_owners_thread);
@@ -78,7 +78,7 @@ class wire {
   MPI_Comm comm_;
   item_layout item_{};
   index_t capacity_ = 0;
-  traffic traffic_ = traffic::transfer;
+  call_kind call_kind_ = call_kind::transfer;
   ferry::detail::location where_{};
   event gate_;  ///< the end of the work that a named queue had, and of the load
   bool is_loading_ = false;

@@ -16,7 +16,7 @@ class wired_job : public job {
       : job(buffer.used_as == role::send ? kind::send : kind::receive, with),
         memory_(buffer, buffer.used_as == role::send ? "send" : "recv", with.comm) {
     if (buffer.holds == operand::content::in_place) fail("{} cannot be in place", title_of(with, buffer.used_as));
-    memory_.follow_earlier_work(traffic::transfer);
+    memory_.follow_earlier_work(call_kind::transfer);
   }
 
   [[nodiscard]] std::string title() const final { return title_of(peer, memory_.buffer().used_as); }

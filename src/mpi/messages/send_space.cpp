@@ -1,9 +1,9 @@
+#include <ferry/mpi/send_space.hpp>
+
 #include <algorithm>
 #include <atomic>
 #include <climits>
 #include <thread>
-
-#include <ferry/mpi/environment.hpp>
 
 #include "mpi/base/runtime.hpp"
 #include "mpi/progress/waiting_room.hpp"

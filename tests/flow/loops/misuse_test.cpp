@@ -51,7 +51,7 @@ TEST_F(a_bad_loop, reduces_into_many_elements_or_into_what_it_reads) {
 
 TEST_F(a_bad_loop, has_options_that_make_no_sense) {
   for (const double percent : {-1.0, 100.5, std::nan("")})
-    EXPECT_THAT(running(tasks.task("bad").host_share(percent)), fails_with("loop \"bad\"", "from 0 to 100"));
+    EXPECT_THAT(running(tasks.task("bad").host_percent(percent)), fails_with("loop \"bad\"", "from 0 to 100"));
   EXPECT_THAT(running(tasks.task("bad").grain(0)), fails_with("grain of loop \"bad\""));
   EXPECT_THAT(running(tasks.task("bad").on(backend::cuda)), fails_with("this flow uses none"));
   EXPECT_THAT(running(tasks.task("bad").on(make_emulated_device())), fails_with("which this flow does not use"));

@@ -12,6 +12,8 @@ void make_a_mistake_in_a_loop(ferry::flow& flow, const ferry::data<int>& x) {
   flow.task("right", ferry::reads(x)).for_each(3, [](index_t /*i*/, global_view<const int> /*all*/) {});
 #if defined(HALO_IN_RUN)
   flow.task("task", ferry::reads(x, ferry::halo{1})).run([](ferry::view<const int>) {});
+#elif defined(PERIODIC_BY_FLAGS)
+  static_cast<void>(ferry::halo{1}.periodic(true, false));
 #elif defined(VIEW_IN_LOOP)
   flow.task("loop", ferry::reads(x)).for_each(3, [](index_t, ferry::view<const int>) {});
 #elif defined(LOOP_PART_BY_VALUE)

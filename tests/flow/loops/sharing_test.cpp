@@ -68,7 +68,7 @@ TEST_F(a_loop, gives_the_host_its_percentage) {
   const data<number> x = adopt(tasks, "x", values);
   for (const range space : {range{0, many}, range{100, 1100}}) {
     for (const index_t percent : {0, 1, 30, 99, 100}) {
-      log_pieces(tasks.task("log", updates(x)).host_share(static_cast<double>(percent)), space);
+      log_pieces(tasks.task("log", updates(x)).host_percent(static_cast<double>(percent)), space);
       EXPECT_EQ(log.indices_on(host()), space.size() * percent / 100);
       EXPECT_EQ(log.indices_on(two[0]) + log.indices_on(two[1]), space.size() * (100 - percent) / 100);
     }
@@ -78,7 +78,7 @@ TEST_F(a_loop, gives_the_host_its_percentage) {
 TEST_F(a_loop, calls_its_callback_on_several_workers_at_once) {
   const gate first_started;
   const gate last_started;
-  tasks.task("meet").host_share(100).for_each_piece(2 * 8192, [&](queue& /*on*/, box<1> piece) {
+  tasks.task("meet").host_percent(100).for_each_piece(2 * 8192, [&](queue& /*on*/, box<1> piece) {
     (piece[0].begin == 0 ? first_started : last_started).open();
     EXPECT_TRUE((piece[0].begin == 0 ? last_started : first_started).pass());
   });
@@ -136,8 +136,8 @@ TEST_F(a_loop, runs_on_the_host_if_others_hold_the_device) {
 }
 
 TEST_F(a_loop, runs_on_the_host_without_devices_whatever_its_share) {
-  expect_right_sums(host_only(), [](auto loop) { return loop.host_share(0); });
-  expect_right_sums(host_only(), [](auto loop) { return loop.host_share(by_speed); });
+  expect_right_sums(host_only(), [](auto loop) { return loop.host_percent(0); });
+  expect_right_sums(host_only(), [](auto loop) { return loop.share_by_speed(); });
 }
 
 TEST_F(a_loop, avoids_a_lost_device_even_in_a_replay) {
@@ -208,7 +208,7 @@ TEST_F(a_loop, stops_changing_its_measured_shares) {
   const data<number> x = adopt(tasks, "x", values);
   const auto add = [&](int times) {
     for (int i = 0; i < times; ++i) {
-      tasks.task("add", updates(x)).host_share(by_speed).for_each(many, add_index{});
+      tasks.task("add", updates(x)).share_by_speed().for_each(many, add_index{});
       tasks.wait_for_tasks();
     }
     return two[0].statistics().bytes_in + two[1].statistics().bytes_in + host().statistics().bytes_in;
@@ -235,7 +235,7 @@ TEST_F(a_loop, gives_each_piece_its_own_scratch_and_all_of_an_atomic_access) {
     parallel_for(on, "count", piece, [=](index_t i) { atomic_add(bins(i % 2), own(i % 3)); });
   };
   tasks.task("count", updates_concurrently(adopt(tasks, "counts", counts)), task_scratch<number>({3}))
-      .host_share(50)
+      .host_percent(50)
       .for_each_piece(many, count);
   tasks.wait();
   EXPECT_EQ(counts, std::vector<number>(2, many / 2));
@@ -251,7 +251,9 @@ TEST_F(a_loop, reduces_to_the_same_bits_on_any_workers_and_wherever_its_data_was
     const data<double> x = own.adopt("x", terms);
     const data<double> into = own.adopt("totals", totals);
     const auto loop = [&](index_t which) {
-      return own.task("sum", reads(x, halo{0}), reduces(into.slice({which, which + 1}), sum)).host_share(40).grain(500);
+      return own.task("sum", reads(x, halo{0}), reduces(into.slice({which, which + 1}), sum))
+          .host_percent(40)
+          .grain(500);
     };
     own.task("touch", updates(x)).on(holder).run([](queue& /*on*/, view<double> /*all*/) {});
     loop(0).for_each(many, [](index_t i, global_view<const double> all, double& part) { part += all(i); });

@@ -71,7 +71,7 @@ void submit_with_rank(const stencil_loop& loop, flow& into, const data<cell, N>&
   const auto task = [&](const auto&... accesses) {
     auto builder = into.task("stencil", accesses...).grain(loop.grain);
     if (loop.where) builder.on(*loop.where);
-    return loop.host_percent ? builder.host_share(*loop.host_percent) : builder.host_share(by_speed);
+    return loop.host_percent ? builder.host_percent(*loop.host_percent) : builder.share_by_speed();
   };
 
   switch (loop.form) {

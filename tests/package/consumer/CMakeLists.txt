@@ -7,7 +7,7 @@ if(FERRY_URL)
   FetchContent_Declare(ferry GIT_REPOSITORY ${FERRY_URL} GIT_TAG main)
   FetchContent_MakeAvailable(ferry)
 else()
-  find_package(ferry 0.1 REQUIRED COMPONENTS blas ${MORE_COMPONENTS})
+  find_package(ferry 1.0 REQUIRED COMPONENTS blas ${MORE_COMPONENTS})
 endif()
 
 add_executable(kernels kernels_main.cpp)

@@ -5,11 +5,11 @@
 #include <ferry/array/loops/gpu_thread.hpp>
 
 namespace ferry::detail {
-inline namespace FERRY_COMPILER {
+inline namespace FERRY_DETAIL_COMPILER {
 
 /// The value that another thread of the warp has. Lanes wrap around.
 template <class T>
-FERRY_DEVICE T from_lane(T value, unsigned lane) {
+FERRY_DETAIL_DEVICE T from_lane(T value, unsigned lane) {
   constexpr unsigned count = (sizeof(T) + 3) / 4;
   unsigned words[count] = {};
   __builtin_memcpy(words, &value, sizeof(T));
@@ -20,9 +20,9 @@ FERRY_DEVICE T from_lane(T value, unsigned lane) {
 
 /// Each thread gets the values up to its own.
 template <class T, class Combine>
-FERRY_DEVICE T scan_warp(T value, const Combine& combine) {
+FERRY_DETAIL_DEVICE T scan_warp(T value, const Combine& combine) {
   const unsigned lane = gpu_thread::index().x % warp_threads;
-#if !defined(FERRY_SYCL_COMPILER)
+#if !defined(FERRY_DETAIL_SYCL_COMPILER)
 #pragma unroll
 #endif
   for (unsigned distance = 1; distance < warp_threads; distance *= 2) {
@@ -34,7 +34,7 @@ FERRY_DEVICE T scan_warp(T value, const Combine& combine) {
 
 /// Each thread gets `start` and the values of the first `warps` warps, of a block that has at most MostWarps.
 template <unsigned MostWarps, class T, class Combine>
-FERRY_DEVICE T combine_warps(T start, const T& scanned, unsigned warps, const Combine& combine) {
+FERRY_DETAIL_DEVICE T combine_warps(T start, const T& scanned, unsigned warps, const Combine& combine) {
   T* totals = gpu_thread::block_memory<T, MostWarps>();
   gpu_thread::barrier();  // an earlier call may still be reading
   if (gpu_thread::index().x % warp_threads == warp_threads - 1) totals[gpu_thread::index().x / warp_threads] = scanned;
@@ -45,10 +45,10 @@ FERRY_DEVICE T combine_warps(T start, const T& scanned, unsigned warps, const Co
 
 /// Each thread gets the values of all.
 template <unsigned MostWarps, class T, class Combine>
-FERRY_DEVICE T reduce_block(const T& value, const T& identity, const Combine& combine) {
+FERRY_DETAIL_DEVICE T reduce_block(const T& value, const T& identity, const Combine& combine) {
   return combine_warps<MostWarps>(identity, scan_warp(value, combine), gpu_thread::block_size().x / warp_threads,
                                   combine);
 }
 
-}  // namespace FERRY_COMPILER
+}  // namespace FERRY_DETAIL_COMPILER
 }  // namespace ferry::detail

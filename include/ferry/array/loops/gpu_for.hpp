@@ -4,10 +4,10 @@
 #include <ferry/array/loops/gpu_launch.hpp>
 
 namespace ferry::detail {
-inline namespace FERRY_COMPILER {
+inline namespace FERRY_DETAIL_COMPILER {
 
 template <class Nest, class Kernel>
-FERRY_GPU_ENTRY(block_threads)
+FERRY_DETAIL_GPU_ENTRY(block_threads)
 void for_kernel(for_loop<Nest, Kernel> loop, index_t columns, nest_rows<Nest> rows, unsigned tiles) {
   const auto visit = [&](index_t column, index_t row) {
     if (column < columns && (Nest::rank == 1 || row < rows.count))
@@ -36,5 +36,5 @@ void run_on_gpu(queue& on, std::string_view label, const for_loop<Nest, Kernel>&
                                           loop, columns, rows, grid.tiles);
 }
 
-}  // namespace FERRY_COMPILER
+}  // namespace FERRY_DETAIL_COMPILER
 }  // namespace ferry::detail

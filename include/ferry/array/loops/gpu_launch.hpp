@@ -4,14 +4,14 @@
 #include <ferry/array/loops/gpu_thread.hpp>
 #include <ferry/array/loops/kinds.hpp>
 
-#if defined(FERRY_SYCL_COMPILER)
+#if defined(FERRY_DETAIL_SYCL_COMPILER)
 #include <ferry/array/loops/launch_by_sycl.hpp>
 #else
 #include <ferry/array/loops/launch_by_runtime.hpp>
 #endif
 
 namespace ferry::detail {
-inline namespace FERRY_COMPILER {
+inline namespace FERRY_DETAIL_COMPILER {
 
 /// Numbers the combinations of all levels of a nest but the fastest.
 template <class Nest>
@@ -22,7 +22,7 @@ class nest_rows {
   }
 
   /// The indices of a column in a row, both counted from 0.
-  FERRY_DEVICE indices<Nest::rank> at(const Nest& nest, index_t column, index_t row) const {
+  FERRY_DETAIL_DEVICE indices<Nest::rank> at(const Nest& nest, index_t column, index_t row) const {
     indices<rank> found;
     found[0] = nest.levels[0].begin + column;
 #pragma unroll
@@ -45,5 +45,5 @@ class nest_rows {
   reciprocal inverse_[rank];
 };
 
-}  // namespace FERRY_COMPILER
+}  // namespace FERRY_DETAIL_COMPILER
 }  // namespace ferry::detail

@@ -7,11 +7,11 @@
 #include <ferry/array/loops/results.hpp>
 
 namespace ferry::detail {
-inline namespace FERRY_COMPILER {
+inline namespace FERRY_DETAIL_COMPILER {
 
 /// Calls `visit(i)` from `first` in steps, several at a time, so that their loads are in flight together.
 template <class Visit>
-FERRY_DEVICE void in_batches(index_t first, index_t end, index_t step, const Visit& visit) {
+FERRY_DETAIL_DEVICE void in_batches(index_t first, index_t end, index_t step, const Visit& visit) {
   constexpr int batch = 8;
 #pragma unroll 1
   for (; first + (batch - 1) * step < end; first += batch * step) {
@@ -24,8 +24,8 @@ FERRY_DEVICE void in_batches(index_t first, index_t end, index_t step, const Vis
 
 /// A thread walks down its columns, so what a kernel reads for a column stays in a register.
 template <class Nest, class T, class Combine, class Kernel>
-FERRY_DEVICE T reduce_own_indices(const reduce_loop<Nest, T, Combine, Kernel>& loop, const nest_rows<Nest>& rows,
-                                  const loop_grid& grid) {
+FERRY_DETAIL_DEVICE T reduce_own_indices(const reduce_loop<Nest, T, Combine, Kernel>& loop, const nest_rows<Nest>& rows,
+                                         const loop_grid& grid) {
   const index_t columns = rows.count == 0 ? 0 : loop.nest.levels[0].size();
   T part = loop.identity;
   const auto visit = [&](index_t column, index_t row) {
@@ -46,7 +46,7 @@ FERRY_DEVICE T reduce_own_indices(const reduce_loop<Nest, T, Combine, Kernel>& l
 
 /// The block that ends last combines the parts of all, in an order that does not depend on which block that is.
 template <class Nest, class T, class Combine, class Kernel>
-FERRY_GPU_ENTRY(block_threads, sizeof(T) <= 64 ? resident_reduction_blocks : 1)
+FERRY_DETAIL_GPU_ENTRY(block_threads, sizeof(T) <= 64 ? resident_reduction_blocks : 1)
 void reduce_kernel(reduce_loop<Nest, T, Combine, Kernel> loop, nest_rows<Nest> rows, loop_grid grid,
                    loop_workspace workspace) {
   const unsigned blocks = gpu_thread::blocks().x * gpu_thread::blocks().y;
@@ -81,5 +81,5 @@ void run_on_gpu(queue& on, std::string_view label, const reduce_loop<Nest, T, Co
                                                          workspace_of(on, grid.across * grid.down * sizeof(T)));
 }
 
-}  // namespace FERRY_COMPILER
+}  // namespace FERRY_DETAIL_COMPILER
 }  // namespace ferry::detail

@@ -9,18 +9,18 @@
 #include <ferry/array/loops/results.hpp>
 
 namespace ferry::detail {
-inline namespace FERRY_COMPILER {
+inline namespace FERRY_DETAIL_COMPILER {
 
 /// `start` and the values before this thread's, given the result of scan_warp.
 template <class T, class Combine>
-FERRY_DEVICE T before_this_lane(const T& start, const T& scanned, const Combine& combine) {
+FERRY_DETAIL_DEVICE T before_this_lane(const T& start, const T& scanned, const Combine& combine) {
   const unsigned lane = gpu_thread::index().x % warp_threads;
   const T earlier = from_lane(scanned, lane - 1);
   return lane == 0 ? start : combine(start, earlier);
 }
 
 template <bool IsFinal, class T, class Combine, class Kernel>
-FERRY_GPU_ENTRY(block_threads)
+FERRY_DETAIL_GPU_ENTRY(block_threads)
 void scan_kernel(scan_loop<T, Combine, Kernel> loop, index_t per_warp, T* of_warps) {
   constexpr int batch = sizeof(T) <= 16 ? 4 : 1;
   const unsigned lane = gpu_thread::index().x % warp_threads;
@@ -57,7 +57,7 @@ void scan_kernel(scan_loop<T, Combine, Kernel> loop, index_t per_warp, T* of_war
 
 /// Replaces each value by those before it. One block runs this.
 template <class T, class Combine>
-FERRY_GPU_ENTRY(block_threads)
+FERRY_DETAIL_GPU_ENTRY(block_threads)
 void prefix_kernel(T* values, unsigned count, T identity, Combine combine) {
   const unsigned per_thread = (count + block_threads - 1) / block_threads;
   const unsigned first = gpu_thread::index().x * per_thread;
@@ -85,5 +85,5 @@ void run_on_gpu(queue& on, std::string_view label, const scan_loop<T, Combine, K
   launch_on_gpu<scan_kernel<true, T, Combine, Kernel>>(on, label, {{grid.blocks}}, loop, grid.per_warp, of_warps);
 }
 
-}  // namespace FERRY_COMPILER
+}  // namespace FERRY_DETAIL_COMPILER
 }  // namespace ferry::detail

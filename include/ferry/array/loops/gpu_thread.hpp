@@ -7,20 +7,20 @@
 
 #include <ferry/array/loops/grid.hpp>
 
-// FERRY_GPU_ENTRY(threads[, blocks]) marks a function that launch_on_gpu starts: with at most so many threads in a
-// block, and with registers that leave room for so many blocks on a multiprocessor.
-#if defined(FERRY_SYCL_COMPILER)
+// FERRY_DETAIL_GPU_ENTRY(threads[, blocks]) marks a function that launch_on_gpu starts: with at most so many threads in
+// a block, and with registers that leave room for so many blocks on a multiprocessor.
+#if defined(FERRY_DETAIL_SYCL_COMPILER)
 #include <sycl/sycl.hpp>
-#define FERRY_GPU_ENTRY(...)
+#define FERRY_DETAIL_GPU_ENTRY(...)
 #else
-#define FERRY_GPU_ENTRY(...) __global__ __launch_bounds__(__VA_ARGS__)
+#define FERRY_DETAIL_GPU_ENTRY(...) __global__ __launch_bounds__(__VA_ARGS__)
 #endif
 
 namespace ferry::detail {
-inline namespace FERRY_COMPILER {
+inline namespace FERRY_DETAIL_COMPILER {
 namespace gpu_thread {
 
-#if defined(FERRY_SYCL_COMPILER)
+#if defined(FERRY_DETAIL_SYCL_COMPILER)
 
 inline ::sycl::group<3> own_group() { return ::sycl::ext::oneapi::this_work_item::get_work_group<3>(); }
 
@@ -96,5 +96,5 @@ __device__ inline std::uint64_t high_product(std::uint64_t a, std::uint64_t b) {
 #endif
 
 }  // namespace gpu_thread
-}  // namespace FERRY_COMPILER
+}  // namespace FERRY_DETAIL_COMPILER
 }  // namespace ferry::detail

@@ -77,7 +77,7 @@ void run_on_host(const for_loop<Nest, Kernel>& loop) {
     local_kernel<Kernel> kernel = loop.kernel;
     for_each_run(loop.nest, part, [&](indices<Nest::rank> at, index_t length) {
       const index_t first = at[0];
-      FERRY_GCC_PRAGMA("GCC ivdep")
+      FERRY_DETAIL_GCC_PRAGMA("GCC ivdep")
       for (index_t i = 0; i < length; ++i) {
         at[0] = first + i;
         Nest::call(kernel, at);
@@ -100,8 +100,8 @@ T reduce_in_lanes(const reduce_loop<Nest, T, Combine, Kernel>& loop, range piece
     index_t first = at[0];
     const index_t end = first + length;
     for (; end - first >= width; first += width) {
-      FERRY_GCC_PRAGMA("GCC ivdep")
-      FERRY_GCC_PRAGMA("GCC unroll 8")  // only after it is vectorised, which leaves the lanes in registers
+      FERRY_DETAIL_GCC_PRAGMA("GCC ivdep")
+      FERRY_DETAIL_GCC_PRAGMA("GCC unroll 8")  // only after it is vectorised, which leaves the lanes in registers
       for (index_t lane = 0; lane < width; ++lane) {
         at[0] = first + lane;
         Nest::call(kernel, at, lanes[lane]);

@@ -8,7 +8,7 @@
 #include <ferry/backends/launch_errors.hpp>
 
 namespace ferry::detail {
-inline namespace FERRY_COMPILER {
+inline namespace FERRY_DETAIL_COMPILER {
 
 #if defined(__CUDACC__)
 static const cuda_runtime_copy runtime_of_this_file{[] { cudaGetLastError(); }};
@@ -21,10 +21,11 @@ void launch_on_gpu(queue& on, std::string_view label, const grid_shape& shape, c
   const auto native = [](grid_size of) { return dim3{of.x, of.y, of.z}; };
   const device_scope scope{on.device()};
   void* arguments[] = {const_cast<Values*>(&values)...};
-  check_launch(on, label,
-               FERRY_RUNTIME(LaunchKernel)(
-                   reinterpret_cast<const void*>(entry), native(shape.blocks), native(shape.threads), arguments,
-                   shape.scratch_bytes, static_cast<FERRY_RUNTIME(Stream_t)>(native_queue(this_compiler::target, on))));
+  check_launch(
+      on, label,
+      FERRY_DETAIL_RUNTIME(LaunchKernel)(
+          reinterpret_cast<const void*>(entry), native(shape.blocks), native(shape.threads), arguments,
+          shape.scratch_bytes, static_cast<FERRY_DETAIL_RUNTIME(Stream_t)>(native_queue(this_compiler::target, on))));
 }
 
 /// Calls `body(scratch)`.
@@ -44,8 +45,8 @@ template <class Body>
 block_limits limits_with_scratch(queue& on, std::string_view label, [[maybe_unused]] std::size_t scratch_bytes) {
   const device_scope scope{on.device()};
   const auto* const entry = reinterpret_cast<const void*>(scratch_entry<Body>);
-  FERRY_RUNTIME(FuncAttributes) limits;
-  check_launch(on, label, FERRY_RUNTIME(FuncGetAttributes)(&limits, entry));
+  FERRY_DETAIL_RUNTIME(FuncAttributes) limits;
+  check_launch(on, label, FERRY_DETAIL_RUNTIME(FuncGetAttributes)(&limits, entry));
   const int ordinal = native_ordinal(this_compiler::target, on.device());
 #if defined(__HIP__)
   int room = 0;
@@ -63,5 +64,5 @@ block_limits limits_with_scratch(queue& on, std::string_view label, [[maybe_unus
   return {limits.maxThreadsPerBlock, static_cast<std::size_t>(room)};
 }
 
-}  // namespace FERRY_COMPILER
+}  // namespace FERRY_DETAIL_COMPILER
 }  // namespace ferry::detail

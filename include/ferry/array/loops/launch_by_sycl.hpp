@@ -12,7 +12,7 @@
 #include <ferry/backends/sycl/handles.hpp>
 
 namespace ferry::detail {
-inline namespace FERRY_COMPILER {
+inline namespace FERRY_DETAIL_COMPILER {
 
 /// Gives a kernel the bytes of a value, as CUDA does. SYCL would refuse one that holds an array, for its destructor.
 template <class T>
@@ -100,5 +100,5 @@ block_limits limits_with_scratch(queue& on, std::string_view /*label*/, std::siz
           gpu.get_info<about::local_mem_size>() - kept_back};
 }
 
-}  // namespace FERRY_COMPILER
+}  // namespace FERRY_DETAIL_COMPILER
 }  // namespace ferry::detail

@@ -12,7 +12,7 @@ namespace ferry::detail {
 
 [[noreturn]] void throw_kernel_cannot_run(const queue& on, std::string_view label);
 
-inline namespace FERRY_COMPILER {
+inline namespace FERRY_DETAIL_COMPILER {
 
 /// Throws unless the queue's device runs the kernels of this source file.
 inline void require_kernels(const queue& on, std::string_view label) {
@@ -28,7 +28,7 @@ void run_loop(queue& on, std::string_view label, const Loop& loop) {
       const kernel_capture capturing;
       return enqueue_call(on, [loop] { run_on_host(loop); });
     }
-#if defined(FERRY_GPU_BACKEND)
+#if defined(FERRY_DETAIL_GPU_BACKEND)
     case this_compiler::target: {
       const capture_pause may_load_code{on};
       return run_on_gpu(on, label, loop);
@@ -38,5 +38,5 @@ void run_loop(queue& on, std::string_view label, const Loop& loop) {
   }
 }
 
-}  // namespace FERRY_COMPILER
+}  // namespace FERRY_DETAIL_COMPILER
 }  // namespace ferry::detail

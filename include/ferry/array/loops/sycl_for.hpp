@@ -12,7 +12,7 @@
 #include <ferry/array/loops/gpu_launch.hpp>
 
 namespace ferry::detail {
-inline namespace FERRY_COMPILER {
+inline namespace FERRY_DETAIL_COMPILER {
 
 inline constexpr ::sycl::specialization_id<std::uint64_t> words_that_are_one{0};
 inline constexpr index_t worth_specialising = index_t{1} << 20U;
@@ -47,5 +47,5 @@ void run_on_gpu(queue& on, std::string_view label, const for_loop<Nest, Kernel>&
   });
 }
 
-}  // namespace FERRY_COMPILER
+}  // namespace FERRY_DETAIL_COMPILER
 }  // namespace ferry::detail

@@ -9,7 +9,7 @@
 #include <ferry/array/team.hpp>
 #include <ferry/device/queue.hpp>
 
-#if defined(FERRY_GPU_BACKEND)
+#if defined(FERRY_DETAIL_GPU_BACKEND)
 #include <ferry/array/loops/gpu_launch.hpp>
 #endif
 
@@ -51,12 +51,12 @@ void run_on_host(const team_loop<Kernel>& loop) {
 /// The threads of a block. Throws if the scratch memory exceeds the limit.
 unsigned fit_team(const queue& on, const team_plan& plan, block_limits limits);
 
-#if defined(FERRY_GPU_BACKEND)
-inline namespace FERRY_COMPILER {
+#if defined(FERRY_DETAIL_GPU_BACKEND)
+inline namespace FERRY_DETAIL_COMPILER {
 
 template <class Kernel>
 struct team_block {
-  FERRY_DEVICE void operator()(std::byte* scratch) const {
+  FERRY_DETAIL_DEVICE void operator()(std::byte* scratch) const {
     team own{{first + gpu_thread::block().x, count, scratch, 0, nullptr}};
     kernel(own);
   }
@@ -78,7 +78,7 @@ void run_on_gpu(queue& on, std::string_view label, const team_loop<Kernel>& loop
   }
 }
 
-}  // namespace FERRY_COMPILER
+}  // namespace FERRY_DETAIL_COMPILER
 #endif
 
 }  // namespace ferry::detail

@@ -11,7 +11,7 @@
 #include <ferry/flow/loops/strips.hpp>
 
 namespace ferry::detail {
-inline namespace FERRY_COMPILER {
+inline namespace FERRY_DETAIL_COMPILER {
 
 template <int N, class Kernel, bool Checked, class Operands>
 class kernel_body;
@@ -53,7 +53,7 @@ class kernel_body<N, Kernel, Checked, bundle_of<std::index_sequence<I...>, Opera
   static bool run_in_strips([[maybe_unused]] queue& on, [[maybe_unused]] std::string_view label,
                             [[maybe_unused]] const loop_piece& piece, [[maybe_unused]] const bound& placed) {
     std::optional<strip_grid> grid;
-#if defined(FERRY_GPU_BACKEND) && !defined(FERRY_SYCL_COMPILER)
+#if defined(FERRY_DETAIL_GPU_BACKEND) && !defined(FERRY_DETAIL_SYCL_COMPILER)
     if constexpr (N > 1 && sizeof...(Operands) <= most_strip_views) {
       if (on.device().backend() == this_compiler::target) grid = grid_for_strips(on.device().compute_units(), N, piece);
       const auto launch = [&](const auto& nest) {
@@ -89,5 +89,5 @@ class callback_body final : public loop_body {
   Callback callback_;
 };
 
-}  // namespace FERRY_COMPILER
+}  // namespace FERRY_DETAIL_COMPILER
 }  // namespace ferry::detail

@@ -8,7 +8,7 @@
 #include <ferry/array/loops/grid.hpp>
 #include <ferry/flow/loops/bound_kernel.hpp>
 
-#if defined(FERRY_GPU_BACKEND) && !defined(FERRY_SYCL_COMPILER)
+#if defined(FERRY_DETAIL_GPU_BACKEND) && !defined(FERRY_DETAIL_SYCL_COMPILER)
 #include <ferry/array/loops/gpu_launch.hpp>
 #endif
 
@@ -28,11 +28,11 @@ struct strip_grid {
 /// the stride 1 in its fastest dimension.
 std::optional<strip_grid> grid_for_strips(int compute_units, int rank, const loop_piece& piece);
 
-#if defined(FERRY_GPU_BACKEND) && !defined(FERRY_SYCL_COMPILER)
-inline namespace FERRY_COMPILER {
+#if defined(FERRY_DETAIL_GPU_BACKEND) && !defined(FERRY_DETAIL_SYCL_COMPILER)
+inline namespace FERRY_DETAIL_COMPILER {
 
 template <bool Checked, int Rank, layout Order, class Kernel, std::size_t... I, class... Operands>
-[[gnu::always_inline]] FERRY_DEVICE inline void walk_strip(
+[[gnu::always_inline]] FERRY_DETAIL_DEVICE inline void walk_strip(
     const loop_nest<Rank, Order>& nest, unsigned skew, const Kernel& kernel,
     const bundle_of<std::index_sequence<I...>, Operands...>& operands, [[maybe_unused]] void* const* data) {
   [[maybe_unused]] constexpr int fastest = dimension_at<Rank>(Order, 0);
@@ -66,7 +66,7 @@ template <bool Checked, int Rank, layout Order, class Kernel, std::size_t... I, 
 /// nvcc heeds __restrict__ only on a kernel's own parameters, and GCC mishandles it in a pack. Asking for
 /// only two resident blocks leaves registers for all of a strip's loads.
 template <bool Checked, class Nest, class Kernel, class Operands>
-FERRY_GPU_ENTRY(block_threads, 2)
+FERRY_DETAIL_GPU_ENTRY(block_threads, 2)
 void strip_kernel(Nest nest, unsigned skew, Kernel kernel, Operands operands, void* __restrict__ a,
                   void* __restrict__ b, void* __restrict__ c, void* __restrict__ d, void* __restrict__ e,
                   void* __restrict__ f, void* __restrict__ g, void* __restrict__ h) {
@@ -83,7 +83,7 @@ void launch_strips(queue& on, std::string_view label, const strip_grid& grid, co
       data(0), data(1), data(2), data(3), data(4), data(5), data(6), data(7));
 }
 
-}  // namespace FERRY_COMPILER
+}  // namespace FERRY_DETAIL_COMPILER
 #endif
 
 }  // namespace ferry::detail
