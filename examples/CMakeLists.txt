@@ -31,6 +31,7 @@ function(ferry_add_mpi_example name)
   endif()
 endfunction()
 
+ferry_add_example(tutorial KERNELS)
 ferry_add_example(first_tasks KERNELS)
 ferry_add_example(access_list)
 ferry_add_example(accesses)
