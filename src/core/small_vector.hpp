@@ -39,12 +39,7 @@ class small_vector {
   }
 
   void reserve(std::uint32_t capacity) {
-    if (capacity <= capacity_) return;
-    T* larger = new T[capacity];
-    std::copy_n(items_, size_, larger);
-    if (items_ != inline_) delete[] items_;
-    items_ = larger;
-    capacity_ = capacity;
+    if (capacity > capacity_) grow(capacity);
   }
 
   template <class Predicate>
@@ -67,6 +62,14 @@ class small_vector {
   }
 
  private:
+  [[gnu::noinline]] void grow(std::uint32_t capacity) {
+    T* larger = new T[capacity];
+    std::copy_n(items_, size_, larger);
+    if (items_ != inline_) delete[] items_;
+    items_ = larger;
+    capacity_ = capacity;
+  }
+
   void append(const small_vector& other) {
     reserve(size_ + other.size_);
     for (const T& item : other) push_back(item);

@@ -36,7 +36,9 @@ draft::draft(graph& into, operation_kind kind, executor* runner, std::string_vie
   }
 }
 
-void draft::take_poison(const shared_failure& poison) {
+void draft::take_poison(const operation_ref& writer) {
+  const bool is_reused = writer.node->sequence != writer.sequence;
+  const shared_failure poison = is_reused ? graph_.poison_of(writer) : graph_.failures_.poison_of(*writer.node);
   if (poison) graph_.failures_.infect(node_, poison);
 }
 

@@ -44,7 +44,7 @@ class draft {
     if (other == nullptr) return;
     if (graph_.trace_) graph_.trace_->follow(earlier);
     if (other->sequence != earlier.sequence) {
-      if (carries_data && !graph_.poison_of_reused_.empty()) take_poison(graph_.poison_of(earlier));
+      if (carries_data && !graph_.poison_of_reused_.empty()) take_poison(earlier);
     } else if (other->last_dependent == node_.sequence) {
       if (other != &node_) graph_.dependencies_[other->dependency_slot].carries_data |= carries_data;
     } else if (!other->finished.reached()) {
@@ -56,12 +56,12 @@ class draft {
     }
   }
 
-  void take_poison_of(const operation& writer) {
-    if (writer.poisoned.load(std::memory_order_acquire)) take_poison(graph_.failures_.poison_of(writer));
+  void take_poison_of(operation& writer) {
+    if (writer.poisoned.load(std::memory_order_acquire)) take_poison({&writer, writer.sequence});
   }
-  void take_poison(const shared_failure& poison);
+  [[gnu::noinline]] void take_poison(const operation_ref& writer);
   bool link(milestone& to_await, const graph::dependency& earlier, bool holds_start, std::uint32_t wait_slot);
-  void abandon() noexcept;
+  [[gnu::noinline]] void abandon() noexcept;
 
   graph& graph_;
   operation& node_;

@@ -136,11 +136,12 @@ class graph {
   static constexpr std::size_t edges_per_slot = 16;
 
   operation& free_node();
-  void wait_for_room();
-  void add_nodes_if_scarce();
+  [[gnu::noinline]] void wait_for_room();
+  [[gnu::noinline]] void add_nodes_if_scarce();
+  [[gnu::noinline]] void clear_poison(operation& reused);
   [[nodiscard]] bool is_stalled() const;
   void finish_detached(operation& task);
-  void finish(operation& first);
+  [[gnu::noinline]] void finish(operation& first);
 
   // The planner's.
   const std::size_t window_;

@@ -92,11 +92,7 @@ operation& graph::free_node() {
     if (nodes_.empty() || !nodes_[hand_]->finished.reached()) add_nodes_if_scarce();
     operation& node = *nodes_[hand_++];
     if (!node.finished.reached()) continue;
-    if (node.poisoned.load(std::memory_order_relaxed)) {
-      poison_of_reused_.emplace(node.sequence, node.poison);
-      node.poison.reset();
-      node.poisoned.store(false, std::memory_order_relaxed);
-    }
+    if (node.poisoned.load(std::memory_order_relaxed)) clear_poison(node);
     // A worker touched that node last, and fetching it takes longer than planning a task.
     if (hand_ + 1 < nodes_.size()) {
       const operation* soon = nodes_[hand_ + 1];
@@ -109,6 +105,12 @@ operation& graph::free_node() {
     }
     return node;
   }
+}
+
+void graph::clear_poison(operation& reused) {
+  poison_of_reused_.emplace(reused.sequence, reused.poison);
+  reused.poison.reset();
+  reused.poisoned.store(false, std::memory_order_relaxed);
 }
 
 void graph::add_nodes_if_scarce() {

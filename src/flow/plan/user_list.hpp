@@ -12,10 +12,7 @@ class user_list {
  public:
   void add(const operation_ref& user) {
     if (!users_.empty() && users_.back() == user) return;
-    if (users_.size() == users_.capacity()) {
-      erase_finished();
-      users_.reserve(2 * users_.size());  // or the next few calls would look through them all again
-    }
+    if (users_.size() == users_.capacity()) make_room();
     users_.push_back(user);
   }
 
@@ -54,6 +51,10 @@ class user_list {
  private:
   static constexpr std::uint32_t newest_kept = 64;
 
+  [[gnu::noinline]] void make_room() {
+    erase_finished();
+    users_.reserve(2 * users_.size());  // or the next few calls would look through them all again
+  }
   void erase_finished() {
     users_.erase_if([](const operation_ref& each) { return !graph::is_pending(each); });
   }

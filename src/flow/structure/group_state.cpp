@@ -90,7 +90,7 @@ bool task_group::cancelled() const noexcept { return state_->cancelled.load(); }
 const std::string& task_group::label() const { return state_->name; }
 
 void task_group::throw_if_cancelled() const {
-  if (cancelled()) throw task_cancelled{fmt::format("the group \"{}\" was cancelled", name())};
+  if (cancelled()) throw task_cancelled{fmt::format("the group \"{}\" was cancelled", label())};
 }
 
 }  // namespace ferry

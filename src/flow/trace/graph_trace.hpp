@@ -24,13 +24,13 @@ class graph_trace {
   // For the planner.
 
   /// The present draft comes after `earlier`, which may have finished long ago.
-  void follow(const operation_ref& earlier) {
+  [[gnu::noinline]] void follow(const operation_ref& earlier) {
     const auto latest = std::span{earlier_}.last(std::min(earlier_.size(), few_edges));
     for (const std::uint64_t each : latest)
       if (each == earlier.sequence) return;
     earlier_.push_back(earlier.sequence);
   }
-  void launch(const operation& drafted);
+  [[gnu::noinline]] void launch(const operation& drafted);
   void abandon() { earlier_.clear(); }
 
   // For any thread.
