@@ -23,8 +23,15 @@ bool is_fast_when_pitched(const transfer& what) {
          (what.rank == 2 || plane >= smallest_pitched_plane);
 }
 
+/// Peer access leaves out what the program got from cudaMallocAsync or cuMemCreate, so no foreign memory counts.
 bool reaches(device_state& device, const location& side) {
-  return side.on_host() || side.owner == &device || device.driver().reaches(side.owner->driver());
+  return side.on_host() || side.owner == &device || (device.driver().reaches(side.owner->driver()) && !side.foreign);
+}
+
+/// CUDA's copy from host to host makes its caller wait for the stream, and HIP promises no better.
+bool copy_call_would_block(const device_state& device, const location& to, const location& from) {
+  return to.kind == memory_kind::pinned && from.kind == memory_kind::pinned &&
+         (device.backend() == backend::cuda || device.backend() == backend::hip);
 }
 
 }  // namespace
@@ -42,6 +49,7 @@ void enqueue_transfer(device_state& device, queue_driver& queue, const transfer&
                       const location& from) {
   // Asked even for a linear copy, since asking sets up the fast path between peers.
   const bool kernel_can = reaches(device, to) && reaches(device, from);
+  if (copy_call_would_block(device, to, from)) return queue.copy_strided(what);
   if (what.rank == 1) return queue.copy(what);
 
   const bool within_one_memory = &to.holder() == &from.holder();

@@ -2,6 +2,7 @@
 
 #include <ferry/ferry.hpp>
 
+#include "device/copy_engine.hpp"
 #include "support/backends.hpp"
 #include "support/dice.hpp"
 #include "support/errors.hpp"
@@ -112,6 +113,20 @@ TEST_P(copies, refuse_shapes_that_differ_and_do_nothing_for_empty_ones) {
   const view<int, 2> vast(numbers.data(), {index_t{1} << 40, index_t{1} << 40});
   EXPECT_THAT([&] { copy(on, vast, vast); }, fails_with("overflows"));
   EXPECT_NO_THROW(copy(on, view<int, 2>(nullptr, {0, 3}), wide.slice({1, 1}, {0, 3})));
+}
+
+TEST(copies_between_peers, use_no_kernel_on_memory_that_the_program_got_from_the_vendor) {
+  const device one = make_emulated_device(), peer = make_emulated_device();
+  detail::transfer scattered{nullptr, nullptr, 8};
+  scattered.add_axis({4, 8, 16});
+  scattered.add_axis({4, 32, 128});
+  const auto takes_a_kernel = [&](const device& owner, bool foreign) {
+    return detail::takes_few_calls(one.state(), scattered, {&one.state()},
+                                   {&owner.state(), memory_kind::device, foreign});
+  };
+  EXPECT_TRUE(takes_a_kernel(one, true));
+  EXPECT_TRUE(takes_a_kernel(peer, false));
+  EXPECT_FALSE(takes_a_kernel(peer, true));
 }
 
 }  // namespace

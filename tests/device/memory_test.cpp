@@ -8,6 +8,7 @@
 #include "support/dice.hpp"
 #include "support/errors.hpp"
 #include "support/kernels.hpp"
+#include "support/pinned.hpp"
 #include "support/queue_hold.hpp"
 
 namespace ferry::test {
@@ -132,6 +133,22 @@ TEST_P(own_memory, that_is_pinned_in_place_is_copied_without_blocking) {
   }
   EXPECT_EQ(values.back(), 2999);
   EXPECT_EQ(location_of(values.data()).device, host());
+}
+
+using pinned_copies = on_each_backend;
+FERRY_TEST_ON(pinned_copies, backend::emulated, backend::cuda, backend::hip, backend::opencl);
+
+TEST_P(pinned_copies, do_not_block_when_both_sides_are_pinned) {
+  const pinned<int> ones{target(), 1000, 1}, twos{target(), 1000, 2}, into{target(), 1000};
+  queue on{target()};
+  copy(on, into.view(), ones.view());  // CUDA may wait for the device when it loads a kernel
+  on.wait();
+  const queue_hold hold{on};
+  copy(on, into.view(), twos.view());
+  EXPECT_THAT(into.values(), Each(1));
+  hold.release();
+  on.wait();
+  EXPECT_THAT(into.values(), Each(2));
 }
 
 }  // namespace

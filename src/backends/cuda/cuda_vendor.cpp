@@ -33,6 +33,22 @@ CUcontext current_context() {
 /// The primary contexts that have been entered, which spares most calls a change of context.
 std::array<std::atomic<CUcontext>, 64> known_contexts;
 
+/// Whether kernels reach this page-locked memory at another address, as they may if it is registered or write-combined.
+bool has_second_address(CUdeviceptr address) {
+  const auto ask = [&](CUpointer_attribute name, void* value) {
+    return driver().get_attributes(1, &name, &value, address) == CUDA_SUCCESS;
+  };
+  // The question needs a current context. The memory's own exists already.
+  CUcontext own = nullptr;
+  CUcontext previous = current_context();
+  if (!ask(CU_POINTER_ATTRIBUTE_CONTEXT, static_cast<void*>(&own)) || own == nullptr) return false;
+  if (own != previous && driver().set_current(own) != CUDA_SUCCESS) return false;
+  CUdeviceptr for_kernels = 0;
+  const bool is_known = ask(CU_POINTER_ATTRIBUTE_DEVICE_POINTER, &for_kernels) && for_kernels != 0;
+  leave(previous);
+  return is_known && for_kernels != address;
+}
+
 /// "12.4" for 12040.
 std::string version_text(int version) { return fmt::format("{}.{}", version / 1000, version % 1000 / 10); }
 
@@ -139,6 +155,8 @@ std::optional<backend_driver::foreign_memory> locate(const void* address) {
   if (driver().get_attributes(names.size(), names.data(), values.data(), reinterpret_cast<CUdeviceptr>(address)) !=
           CUDA_SUCCESS ||
       type == 0)
+    return {};
+  if (type == CU_MEMORYTYPE_HOST && managed == 0 && has_second_address(reinterpret_cast<CUdeviceptr>(address)))
     return {};
   const memory_kind unmanaged = type == CU_MEMORYTYPE_HOST ? memory_kind::pinned : memory_kind::device;
   return {{std::max(ordinal, 0), managed != 0 ? memory_kind::shared : unmanaged}};
