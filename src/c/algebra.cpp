@@ -70,11 +70,6 @@ ferry_status submit_call(ferry_flow to, const given_call& given) {
   });
 }
 
-number_kind kind_of(precision type) {
-  return std::array{number_kind_of<float>, number_kind_of<double>, number_kind_of<std::complex<float>>,
-                    number_kind_of<std::complex<double>>}[static_cast<std::size_t>(type)];
-}
-
 untyped_output vector_of(ferry_data handle, precision type, std::string_view call) {
   return untyped_output{operand(handle, 1, type, call)};
 }
@@ -83,7 +78,7 @@ ferry_status submit_dot(ferry_flow flow, const char* call, bool conjugates, ferr
                         ferry_data result) {
   return guarded([&] {
     const precision type = precision_in(x, 1, call);
-    multiply_vectors(flow_of(flow), kind_of(type), conjugates, vector_of(x, type, call), vector_of(y, type, call),
+    multiply_vectors(flow_of(flow), type, conjugates, vector_of(x, type, call), vector_of(y, type, call),
                      vector_of(result, type, call), {});
   });
 }
@@ -166,8 +161,8 @@ ferry_status ferry_potrs(ferry_flow flow, ferry_triangle triangle, ferry_data fa
 ferry_status ferry_axpby(ferry_flow flow, const void* alpha, ferry_data x, const void* beta, ferry_data y) {
   return guarded([&] {
     const precision type = precision_in(y, 1, "axpby");
-    combine_vectors(flow_of(flow), "axpby", kind_of(type), {factor(alpha, type, false, "alpha")},
-                    vector_of(x, type, "axpby"), {factor(beta, type, false, "beta")}, vector_of(y, type, "axpby"), {});
+    combine_vectors(flow_of(flow), "axpby", type, {factor(alpha, type, false, "alpha")}, vector_of(x, type, "axpby"),
+                    {factor(beta, type, false, "beta")}, vector_of(y, type, "axpby"), {});
   });
 }
 
@@ -182,7 +177,7 @@ ferry_status ferry_dotc(ferry_flow flow, ferry_data x, ferry_data y, ferry_data 
 ferry_status ferry_nrm2(ferry_flow flow, ferry_data x, ferry_data result) {
   return guarded([&] {
     const precision type = precision_in(x, 1, "nrm2");
-    measure_vector(flow_of(flow), kind_of(type), vector_of(x, type, "nrm2"),
+    measure_vector(flow_of(flow), type, vector_of(x, type, "nrm2"),
                    vector_of(result, is_single(type) ? precision::single : precision::twice, "nrm2"), {});
   });
 }

@@ -32,7 +32,7 @@ std::optional<Number> take_number(std::string_view& text) {
 }
 
 template <class Number>
-std::optional<Number> whole_number(std::string_view text) {
+std::optional<Number> as_number(std::string_view text) {
   text = trimmed(text);
   const auto number = take_number<Number>(text);
   return text.empty() ? number : std::nullopt;
@@ -85,12 +85,12 @@ bool parse_switch(std::string_view text) {
 }
 
 std::uint64_t parse_count(std::string_view text, std::uint64_t least, std::uint64_t most) {
-  if (const auto count = whole_number<std::uint64_t>(text); count && least <= *count && *count <= most) return *count;
+  if (const auto count = as_number<std::uint64_t>(text); count && least <= *count && *count <= most) return *count;
   fail("expected a whole number from {} to {}", least, most);
 }
 
 double parse_chance(std::string_view text) {
-  if (const auto chance = whole_number<double>(text); chance && 0 <= *chance && *chance <= 1) return *chance;
+  if (const auto chance = as_number<double>(text); chance && 0 <= *chance && *chance <= 1) return *chance;
   fail("expected a number from 0 to 1");
 }
 
@@ -102,7 +102,7 @@ std::size_t parse_size(std::string_view text) {
 memory_amount parse_memory_amount(std::string_view text) {
   text = trimmed(text);
   if (text.ends_with('%')) {
-    const double share = whole_number<double>(text.substr(0, text.size() - 1)).value_or(0) / 100;
+    const double share = as_number<double>(text.substr(0, text.size() - 1)).value_or(0) / 100;
     if (0 < share && share <= 1) return {.share = share};
   } else if (const auto bytes = as_size(text)) {
     return {.bytes = *bytes};
@@ -118,7 +118,7 @@ std::vector<device_choice> parse_devices(std::string_view text) {
 
     const std::size_t colon = entry.find(':');
     device_choice choice{entry.substr(0, colon), {}};
-    if (colon != std::string::npos) choice.ordinal = whole_number<int>(entry.substr(colon + 1)).value_or(-1);
+    if (colon != std::string::npos) choice.ordinal = as_number<int>(entry.substr(colon + 1)).value_or(-1);
     if (choice.backend.empty() || choice.ordinal.value_or(0) < 0)
       fail("the entry \"{}\" is not a device; expected a list such as cuda:0,cuda:1, or host for none", entry);
     choices.push_back(std::move(choice));
@@ -138,7 +138,7 @@ rank_map parse_rank_map(std::string_view text) {
     std::vector<int>& positions = map.entries.emplace_back();
     if (trimmed(entry) == "host") continue;
     for (const std::string_view part : split_at('+', entry)) {
-      const int position = whole_number<int>(part).value_or(-1);
+      const int position = as_number<int>(part).value_or(-1);
       if (position < 0)
         fail("the entry \"{}\", for rank {}, is not a device's number; expected a list such as 0,0,1+2,host", entry,
              rank);

@@ -88,6 +88,14 @@ transfer transfer::unpacking_from(const void* packed) const {
   return half;
 }
 
+transfer transfer::with_sides_swapped() const {
+  transfer back = *this;
+  back.to = const_cast<std::byte*>(from);  // NOLINT(*-const-cast): the caller owns it
+  back.from = to;
+  for (axis& each : back.axes) std::swap(each.to_stride, each.from_stride);
+  return back;
+}
+
 void copy_on_host(const transfer& what) {
   if (what.rank == 1) {
     std::memcpy(what.to, what.from, what.run());

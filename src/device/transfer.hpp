@@ -42,6 +42,8 @@ struct transfer {
   /// The same copy with one side replaced by memory that holds the bytes without gaps, in the order of the axes.
   [[nodiscard]] transfer packing_into(void* packed) const;
   [[nodiscard]] transfer unpacking_from(const void* packed) const;
+  /// The source must be writable.
+  [[nodiscard]] transfer with_sides_swapped() const;
 
   /// Calls `take(transfer)` for each part that has only the first `inner` axes.
   template <class Take>

@@ -13,8 +13,6 @@ index_t outer_stride(const adopted_bytes& of) { return of.strides[of.rank - 1]; 
 /// Removes the slowest axis, and returns its extent.
 index_t peel(adopted_bytes& of) { return of.extents[--of.rank]; }
 
-index_t floor_of(index_t dividend, index_t divisor) { return dividend / divisor - (dividend % divisor < 0 ? 1 : 0); }
-
 /// The addresses that the bytes span, and their offsets within rows of `stride` bytes. The second tells the columns of
 /// a matrix apart, whose spans all overlap.
 region outline(adopted_bytes of, index_t stride) {
@@ -57,8 +55,8 @@ bool overlap(adopted_bytes a, adopted_bytes b) {
   const index_t stride = outer_stride(a);
   const index_t rows_of_b = b.rank > 1 && outer_stride(b) == stride ? peel(b) : 1;
   const index_t rows_of_a = peel(a);
-  const index_t nearest = std::max(1 - rows_of_b, floor_of(b.first - a.end(), stride) + 1);
-  const index_t farthest = std::min(rows_of_a - 1, floor_of(b.end() - 1 - a.first, stride));
+  const index_t nearest = std::max(1 - rows_of_b, divide_down(b.first - a.end(), stride) + 1);
+  const index_t farthest = std::min(rows_of_a - 1, divide_down(b.end() - 1 - a.first, stride));
   const index_t origin = a.first;
   for (index_t rows_apart = nearest; rows_apart <= farthest; ++rows_apart) {
     a.first = origin + rows_apart * stride;

@@ -19,6 +19,21 @@ data_owner::~data_owner() {
 const std::string& name_of(const data_slice& slice) { return data_owner::of(slice).name; }
 layout layout_of(const data_slice& slice) { return data_owner::of(slice).shape.order(); }
 
+std::vector<region> regions_of(const data_owner& owner, const range* slice) {
+  std::vector<region> all =
+      owner.shape.is_flat ? owner.shape.regions_of_flat(slice[0]) : std::vector{owner.shape.region_of(slice)};
+  std::erase_if(all, [](const region& each) { return each.empty(); });
+  return all;
+}
+
+bool share_elements(const data_slice& a, const data_slice& b) {
+  if (!a.owner || !b.owner || &a.owner->original() != &b.owner->original()) return false;
+  for (const region& first : regions_of(*a.owner, a.ranges))
+    for (const region& second : regions_of(*b.owner, b.ranges))
+      if (first.overlaps(second)) return true;
+  return false;
+}
+
 bool is_open(const loan_record& lent) {
   return lent.slice.owner && !(lent.to_queue && lent.slice.owner->flow->is_closed());
 }

@@ -3,6 +3,7 @@
 #include <memory>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include <ferry/flow/data.hpp>
 
@@ -41,5 +42,10 @@ class data_owner {
   std::shared_ptr<const void> adopted_array;
   std::shared_ptr<void> lent_memory;
 };
+
+/// The bytes of a slice. None is empty.
+std::vector<region> regions_of(const data_owner& owner, const range* slice);
+/// Also if one or both see the array through an alias.
+bool share_elements(const data_slice& a, const data_slice& b);
 
 }  // namespace ferry::detail

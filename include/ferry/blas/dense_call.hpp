@@ -9,10 +9,6 @@ namespace ferry::blas::detail {
 
 using ferry::detail::data_slice;
 
-template <element T>
-inline constexpr auto precision_of =
-    static_cast<precision>((complex_element<T> ? 2 : 0) + (std::same_as<real_of<T>, double> ? 1 : 0));
-
 /// Checks the call and submits its tasks. An input that the routine lacks is a slice of nothing.
 void submit_dense(flow& flow, dense_call form, const data_slice& a, const data_slice& b, const data_slice& c,
                   const options& given);

@@ -4,6 +4,7 @@
 #include <concepts>
 #include <type_traits>
 
+#include <ferry/blas/forms.hpp>
 #include <ferry/flow/data.hpp>
 
 namespace ferry::blas {
@@ -25,4 +26,11 @@ using same = std::type_identity_t<T>;
 template <class T, int N>
 using input = data<const std::type_identity_t<T>, N>;
 
+namespace detail {
+
+template <element T>
+inline constexpr auto precision_of =
+    static_cast<precision>((complex_element<T> ? 2 : 0) + (std::same_as<real_of<T>, double> ? 1 : 0));
+
+}  // namespace detail
 }  // namespace ferry::blas

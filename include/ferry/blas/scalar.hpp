@@ -2,7 +2,6 @@
 
 #include <complex>
 #include <concepts>
-#include <cstdint>
 #include <type_traits>
 
 #include <ferry/blas/element.hpp>
@@ -12,18 +11,7 @@
 namespace ferry::blas {
 namespace detail {
 
-enum class number_kind : std::uint8_t { real_float, real_double, complex_float, complex_double };
-
-template <class T>
-inline constexpr number_kind number_kind_of = number_kind::real_double;
-template <>
-inline constexpr number_kind number_kind_of<float> = number_kind::real_float;
-template <>
-inline constexpr number_kind number_kind_of<std::complex<float>> = number_kind::complex_float;
-template <>
-inline constexpr number_kind number_kind_of<std::complex<double>> = number_kind::complex_double;
-
-/// Stands for elements whose number_kind is given apart. Extents and strides still count those elements.
+/// Stands for elements whose precision is given apart. Extents and strides still count those elements.
 struct untyped_number {};
 using untyped_input = data<const untyped_number>;
 using untyped_output = data<untyped_number>;

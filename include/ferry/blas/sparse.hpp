@@ -29,7 +29,7 @@ std::shared_ptr<const csr_pattern> make_pattern(flow& flow, std::string_view lab
 
 /// A csr_matrix without its type. That must outlive it.
 struct untyped_csr {
-  number_kind kind;
+  precision type;
   indices<2> extents;
   const csr_pattern* pattern;
   untyped_input values;
@@ -61,7 +61,7 @@ class csr_matrix {
   [[nodiscard]] const data<T>& values() const { return values_; }
 
   [[nodiscard]] detail::untyped_csr erased() const {
-    return {detail::number_kind_of<T>, extents_, pattern_.get(), detail::without_type(values_)};
+    return {detail::precision_of<T>, extents_, pattern_.get(), detail::without_type(values_)};
   }
 
  private:

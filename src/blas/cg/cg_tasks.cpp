@@ -33,7 +33,7 @@ cg_tasks::cg_tasks(flow& flow, const csr_matrix<double>& a, data<const double> b
 
 future<double> cg_tasks::fetch_norm_of_b() {
   const data<double> norm = flow_.create<double>("cg.norm", {1});
-  submit_norm(flow_, blocks_, a_.kind, without_type(b_), without_type(norm));
+  submit_norm(flow_, blocks_, a_.type, without_type(b_), without_type(norm));
   return flow_.fetch(norm);
 }
 

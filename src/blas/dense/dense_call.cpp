@@ -1,7 +1,7 @@
 // Checks a dense call, and picks its algorithm.
 #include "blas/dense/algorithms.hpp"
 #include "core/fail.hpp"
-#include "flow/loops/residence.hpp"
+#include "flow/data_owner.hpp"
 
 namespace ferry::blas::detail {
 namespace {
@@ -60,12 +60,8 @@ class call_check {
   }
 
   void require_apart(const matrix& read) const {
-    const data_slice &input = read.slice(), &output = call_.c.slice();
-    if (&input.owner->original() != &output.owner->original()) return;
-    for (const ferry::detail::region& one : ferry::detail::regions_of(*input.owner, input.ranges))
-      for (const ferry::detail::region& other : ferry::detail::regions_of(*output.owner, output.ranges))
-        if (one.overlaps(other))
-          ferry::detail::fail("{} was given an input and an output that overlap in \"{}\"", name_, call_.c.name());
+    if (share_elements(read.slice(), call_.c.slice()))
+      ferry::detail::fail("{} was given an input and an output that overlap in \"{}\"", name_, call_.c.name());
   }
 
   const matrix_call& call_;

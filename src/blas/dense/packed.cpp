@@ -91,7 +91,7 @@ void submit_packing(flow& flow, bool packs, triangle stored, const data_slice& p
         .options = {.is_piece = !packs},
         .host_body = std::make_shared<packing_body>(packs, form, columns, full.owner->shape.element_size),
         .kind = &kind};
-    task.as_request([&](const ferry::detail::task_request& request) { ferry::detail::submit(*flow.state(), request); });
+    submit_stored(*flow.state(), task);
   }
 }
 

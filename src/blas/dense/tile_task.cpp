@@ -170,19 +170,16 @@ class sum_body final : public ferry::detail::unbound_body {
   layout order_;
 };
 
-void submit_stored(flow& flow, const ferry::detail::stored_task& task) {
-  task.as_request([&](const ferry::detail::task_request& request) { ferry::detail::submit(*flow.state(), request); });
-}
-
 }  // namespace
 
 void submit_sum(flow& flow, const tile_place& place, const matrix_call& tiles) {
   static const char kind = 0;
-  submit_stored(flow, {.label = "add",
-                       .accesses = {{tiles.c.slice(), access_mode::update}, {tiles.a.slice(), access_mode::read}},
-                       .options = {.where = place.on, .priority = place.priority, .rank = place.rank},
-                       .queue_body = std::make_shared<sum_body>(tiles),
-                       .kind = &kind});
+  submit_stored(*flow.state(),
+                {.label = "add",
+                 .accesses = {{tiles.c.slice(), access_mode::update}, {tiles.a.slice(), access_mode::read}},
+                 .options = {.where = place.on, .priority = place.priority, .rank = place.rank},
+                 .queue_body = std::make_shared<sum_body>(tiles),
+                 .kind = &kind});
 }
 
 void submit_tile(flow& flow, const tile_place& place, const matrix_call& tiles, std::function<void(int)> report) {
@@ -202,12 +199,9 @@ void submit_tile(flow& flow, const tile_place& place, const matrix_call& tiles, 
       .kind = &kind};
   for (const matrix* each : {&tiles.a, &tiles.b})
     if (*each) task.accesses.push_back({each->slice(), access_mode::read});
-  for (const index_t elements : body->scratch_for(tiles)) {
-    const std::size_t size = size_of(tiles.type);
-    task.accesses.push_back({data_slice{nullptr, {0, elements}}, access_mode::scratch,
-                             std::make_shared<ferry::detail::element_details>(size, size, 1)});
-  }
-  submit_stored(flow, task);
+  for (const index_t elements : body->scratch_for(tiles))
+    task.accesses.push_back(ferry::detail::scratch_access(elements, size_of(tiles.type), size_of(tiles.type)));
+  submit_stored(*flow.state(), task);
 }
 
 }  // namespace ferry::blas::detail

@@ -44,28 +44,28 @@ std::vector<any_access> reads_of_scalar(std::string_view call, const untyped_sca
 
 /// What the tasks of one operation share.
 struct combination {
-  combination(std::string_view call, number_kind kind, const untyped_scalar& alpha, const untyped_scalar& beta,
+  combination(std::string_view call, precision type, const untyped_scalar& alpha, const untyped_scalar& beta,
               const untyped_output& y)
       : alpha_reads(reads_of_scalar(call, alpha, y)),
         beta_reads(reads_of_scalar(call, beta, y)),
-        forms{kind, scalar_form{alpha}, scalar_form{beta}},
+        forms{type, scalar_form{alpha}, scalar_form{beta}},
         overwrites(beta.constant == 0.0 && beta_reads.empty()) {}
 
   [[nodiscard]] auto output(const untyped_output& part) const { return overwrites ? writes(part) : updates(part); }
 
   struct step_maker {
-    number_kind kind;
+    precision type;
     scalar_form alpha;
     scalar_form beta;
 
     product_step operator()(const view_list& of_alpha, const view_list& of_beta, view<untyped_number> y) const {
-      return with_number_type<product_step>(kind, [&]<class T>(T /*zero*/) {
+      return with_number_type<product_step>(type, [&]<class T>(T /*zero*/) {
         return add_product<T>{alpha.bind<T>(of_alpha), beta.bind<T>(of_beta), view_as<T>(y)};
       });
     }
     row_step operator()(const view_list& of_alpha, const view_list& of_beta, view<untyped_number> y,
                         view<const untyped_number> x) const {
-      return with_number_type<row_step>(kind, [&]<class T>(T /*zero*/) {
+      return with_number_type<row_step>(type, [&]<class T>(T /*zero*/) {
         return add_vector<T>{{alpha.bind<T>(of_alpha), beta.bind<T>(of_beta), view_as<T>(y)}, view_as<const T>(x)};
       });
     }
@@ -79,17 +79,17 @@ struct combination {
 
 }  // namespace
 
-void combine_vectors(flow& flow, std::string_view call, number_kind kind, const untyped_scalar& alpha,
+void combine_vectors(flow& flow, std::string_view call, precision type, const untyped_scalar& alpha,
                      const untyped_input& x, const untyped_scalar& beta, const untyped_output& y,
                      const options& given) {
   require_length(call, y, x.extent(0));
-  combination terms{call, kind, alpha, beta, y};
+  combination terms{call, type, alpha, beta, y};
   if (x.erased().owner == y.erased().owner && x.bounds() == y.bounds()) {
     terms.overwrites = false;
   } else {
     require_apart(call, x, y);
   }
-  for (const row_block& block : cut_rows(flow, kind, y.extent(0), given)) {
+  for (const row_block& block : cut_rows(flow, type, y.extent(0), given)) {
     submit_rows(flow, call, block, {}, terms.forms, terms.alpha_reads, terms.beta_reads,
                 terms.output(y.slice(block.rows)), reads(x.slice(block.rows)));
   }
@@ -101,7 +101,7 @@ void multiply_sparse(flow& flow, const untyped_scalar& alpha, const untyped_csr&
   require_length("spmv", y, a.extents[0]);
   require_apart("spmv", x, y);
   require_apart("spmv", a.values, y);
-  const combination terms{"spmv", a.kind, alpha, beta, y};
+  const combination terms{"spmv", a.type, alpha, beta, y};
   for (const row_block& block : cut_rows(flow, a, given)) {
     submit_products(flow, "spmv", block, {}, a, x, terms.forms, terms.alpha_reads, terms.beta_reads,
                     terms.output(y.slice(block.rows)));

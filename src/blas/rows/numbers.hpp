@@ -18,9 +18,6 @@ struct complex_pair {
 };
 using wide_complex = complex_pair<double>;
 
-template <class Real>
-inline constexpr number_kind number_kind_of<complex_pair<Real>> = number_kind_of<std::complex<Real>>;
-
 template <class T>
 struct number_traits {
   using real = T;
@@ -36,12 +33,12 @@ using real_number = typename number_traits<T>::real;
 template <class T>
 using wide_number = typename number_traits<T>::wide;
 
-/// Calls `typed` with a zero of the kernels' type for that kind.
+/// Calls `typed` with a zero of the kernels' type for that precision.
 template <class Result, class Typed>
-Result with_number_type(number_kind kind, const Typed& typed) {
-  if (kind == number_kind::real_double) return typed(double{});
-  if (kind == number_kind::real_float) return typed(float{});
-  if (kind == number_kind::complex_float) return typed(complex_pair<float>{});
+Result with_number_type(precision type, const Typed& typed) {
+  if (type == precision::twice) return typed(double{});
+  if (type == precision::single) return typed(float{});
+  if (type == precision::complex_single) return typed(complex_pair<float>{});
   return typed(complex_pair<double>{});
 }
 

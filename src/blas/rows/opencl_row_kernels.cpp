@@ -45,7 +45,8 @@ class opencl_row_kernels final : public row_kernels {
   static constexpr index_t groups_per_unit = 32;
 
   template <class T>
-  static constexpr int kind = static_cast<int>(number_kind_of<T>);
+  static constexpr int kind =
+      static_cast<int>(precision_of<std::conditional_t<std::is_floating_point_v<T>, T, std::complex<real_number<T>>>>);
 
   static grid groups(index_t count) { return grid{count * group}.in_groups_of(group); }
 

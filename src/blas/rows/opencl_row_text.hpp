@@ -6,7 +6,7 @@ namespace ferry::blas::detail {
 
 /// GROUP is the number of items in a group, and RUN that of the adjacent rows which a group takes at a time.
 inline constexpr const char* opencl_row_text = R"(
-// A kind is a number_kind.
+// A kind is a blas::detail::precision.
 #define IS_DOUBLE(kind) (((kind) & 1) != 0)
 #define IS_COMPLEX(kind) (((kind) & 2) != 0)
 

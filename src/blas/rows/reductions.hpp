@@ -7,7 +7,7 @@
 namespace ferry::blas::detail {
 
 /// nrm2 in blocks that have already been chosen. It does not check its arguments.
-void submit_norm(flow& flow, std::span<const row_block> blocks, number_kind kind, const untyped_input& x,
+void submit_norm(flow& flow, std::span<const row_block> blocks, precision type, const untyped_input& x,
                  const untyped_output& result);
 
 }  // namespace ferry::blas::detail

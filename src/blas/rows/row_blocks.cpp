@@ -4,6 +4,7 @@
 
 #include <ferry/blas/cg.hpp>
 
+#include "blas/calls.hpp"
 #include "blas/device_choice.hpp"
 #include "blas/rows/csr_pattern.hpp"
 #include "blas/rows/row_kernels.hpp"
@@ -24,10 +25,10 @@ range share_of_rank(const flow& flow, index_t rows) {
 class row_cutter {
  public:
   /// A vector has no pattern.
-  row_cutter(const flow& flow, number_kind kind, index_t rows, const csr_pattern* pattern, const options& given,
+  row_cutter(const flow& flow, precision type, index_t rows, const csr_pattern* pattern, const options& given,
              bool is_for_cg = false)
       : flow_(flow),
-        number_size_(with_number_type<index_t>(kind, [](auto zero) { return index_t{sizeof(zero)}; })),
+        number_size_(static_cast<index_t>(size_of(type))),
         rows_(share_of_rank(flow, rows)),
         pattern_(pattern),
         given_(given),
@@ -135,27 +136,27 @@ class row_cutter {
 
 }  // namespace
 
-std::vector<row_block> cut_rows(const flow& flow, number_kind kind, index_t rows, const options& given) {
-  return row_cutter{flow, kind, rows, nullptr, given}.cut_on_all_ranks();
+std::vector<row_block> cut_rows(const flow& flow, precision type, index_t rows, const options& given) {
+  return row_cutter{flow, type, rows, nullptr, given}.cut_on_all_ranks();
 }
 
 std::vector<row_block> cut_rows(const flow& flow, const untyped_csr& a, const options& given) {
-  return row_cutter{flow, a.kind, a.extents[0], a.pattern, given}.cut_on_all_ranks();
+  return row_cutter{flow, a.type, a.extents[0], a.pattern, given}.cut_on_all_ranks();
 }
 
 std::vector<row_block> cut_rows_for_cg(const flow& flow, const untyped_csr& a, const options& given) {
-  return row_cutter{flow, a.kind, a.extents[0], a.pattern, given, true}.cut_on_all_ranks();
+  return row_cutter{flow, a.type, a.extents[0], a.pattern, given, true}.cut_on_all_ranks();
 }
 
 tiling choose_sparse_tiling(const flow& flow, const untyped_csr& a, const options& given) {
-  return row_cutter{flow, a.kind, a.extents[0], a.pattern, given}.summary();
+  return row_cutter{flow, a.type, a.extents[0], a.pattern, given}.summary();
 }
 
 }  // namespace detail
 
 tiling choose_cg_tiling(const flow& flow, const csr_matrix<double>& a, const options& given) {
   const detail::untyped_csr erased = a.erased();
-  return detail::row_cutter{flow, erased.kind, a.extent(0), erased.pattern, given, true}.summary();
+  return detail::row_cutter{flow, erased.type, a.extent(0), erased.pattern, given, true}.summary();
 }
 
 }  // namespace ferry::blas

@@ -24,7 +24,7 @@ struct row_block {
 /// There is at least one block, and they are in order. Each device or worker gets an equal run of rows, which is then
 /// cut until several blocks fit on the device. Vectors and matrices of one height therefore meet on the same devices.
 /// Each rank cuts its own run of rows, and the call blocks until all have.
-std::vector<row_block> cut_rows(const flow& flow, number_kind kind, index_t rows, const options& given);
+std::vector<row_block> cut_rows(const flow& flow, precision type, index_t rows, const options& given);
 std::vector<row_block> cut_rows(const flow& flow, const untyped_csr& a, const options& given);
 /// Leaves out the devices that have no kernels for cg, and throws if one is asked for.
 std::vector<row_block> cut_rows_for_cg(const flow& flow, const untyped_csr& a, const options& given);

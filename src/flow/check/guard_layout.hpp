@@ -10,11 +10,6 @@ namespace ferry::detail {
 
 using axis_numbers = std::array<index_t, region::axes>;
 
-/// Rounds towards minus infinity. The divisor is positive.
-inline index_t divide_down(index_t number, index_t divisor) {
-  return number / divisor - (number % divisor < 0 ? 1 : 0);
-}
-
 /// Lays out a region of an array with margins before and after it, and gaps between its rows and planes. Rows that
 /// follow each other in every instance get no gap, since a body may rely on that.
 class guard_layout {

@@ -87,11 +87,7 @@ void guarded_copy::load(const region& part, std::vector<std::byte>& image) const
 }
 
 void guarded_copy::store(const region& part, std::vector<std::byte>& image) const {
-  const transfer forth = loading(part, image);
-  transfer back{plan_.real_origin + (forth.from - plan_.real_origin), forth.to, part.extent(0)};
-  for (const transfer::axis& each : std::span{forth.axes}.subspan(1, static_cast<std::size_t>(forth.rank - 1)))
-    back.add_axis({each.extent, each.from_stride, each.to_stride});
-  copy_quietly_to(plan_.real_memory, back);
+  copy_quietly_to(plan_.real_memory, loading(part, image).with_sides_swapped());
 }
 
 }  // namespace ferry::detail

@@ -2,7 +2,6 @@
 
 #include <cerrno>
 #include <climits>
-#include <span>
 #include <system_error>
 
 #include "core/fail.hpp"
@@ -12,14 +11,6 @@ namespace ferry::detail {
 namespace {
 
 constexpr index_t shortest_direct_run = 256;
-
-transfer with_sides_swapped(const transfer& forward) {
-  transfer back = forward;
-  back.to = const_cast<std::byte*>(forward.from);  // NOLINT(*-const-cast): it is the transfer's own buffer
-  back.from = forward.to;
-  for (transfer::axis& each : std::span{back.axes}) std::swap(each.to_stride, each.from_stride);
-  return back;
-}
 
 void skip_bytes(file_request& request, std::size_t bytes) {
   request.offset += static_cast<index_t>(bytes);
@@ -57,7 +48,7 @@ void file_transfer::use_buffer() {
   unpacking_ = runs_.unpacking_from(buffer_.get());
   runs_ = runs_.packing_into(buffer_.get());
   runs_.simplify(&transfer::axis::from_stride);
-  if (writes()) copy_on_host(with_sides_swapped(*unpacking_));
+  if (writes()) copy_on_host(unpacking_->with_sides_swapped());
 }
 
 bool file_transfer::next(file_request& request) noexcept {

@@ -33,6 +33,15 @@ struct stored_task {
   [[nodiscard]] task_request request_with(std::span<const access_record* const> records) const;
 };
 
+inline void submit_stored(flow_state& flow, const stored_task& task) {
+  task.as_request([&](const task_request& request) { submit(flow, request); });
+}
+
+inline access_record scratch_access(index_t count, std::size_t element_size, std::size_t alignment) {
+  return {data_slice{nullptr, {0, count}}, access_mode::scratch,
+          std::make_shared<element_details>(element_size, alignment, 1)};
+}
+
 /// A task whose scratch and reductions have their memory.
 struct recorded_task {
   stored_task task;

@@ -1,8 +1,8 @@
 // A submission's part in a flow over ranks.
 #include <algorithm>
 
+#include "flow/data_owner.hpp"
 #include "flow/front/submission.hpp"
-#include "flow/loops/residence.hpp"
 #include "flow/ranks/ownership.hpp"
 
 namespace ferry::detail {

@@ -2,25 +2,15 @@
 
 #include "core/fail.hpp"
 #include "flow/data_owner.hpp"
-#include "flow/loops/residence.hpp"
 
 namespace ferry::detail {
 namespace {
-
-bool share_elements(const access_record& a, const access_record& b) {
-  if (a.mode == access_mode::scratch || b.mode == access_mode::scratch) return false;
-  if (a.slice.owner->state != b.slice.owner->state) return false;
-  for (const region& first : regions_of(*a.slice.owner, a.slice.ranges))
-    for (const region& second : regions_of(*b.slice.owner, b.slice.ranges))
-      if (first.overlaps(second)) return true;
-  return false;
-}
 
 /// Later pieces would see what earlier ones have folded.
 void check_reductions_are_apart(const checked_loop& loop) {
   for (const loop_access& reduced : loop.accesses) {
     for (const loop_access& other : loop.accesses) {
-      if (reduced.reduces() && &other != &reduced && share_elements(reduced.record(), other.record())) {
+      if (reduced.reduces() && &other != &reduced && share_elements(reduced.record().slice, other.record().slice)) {
         fail("loop \"{}\" reduces into elements of \"{}\" that another of its accesses names; use separate slices",
              loop.request.heading.label, name_of(reduced.record().slice));
       }

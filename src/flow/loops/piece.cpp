@@ -38,11 +38,6 @@ class piece_body final : public unbound_body {
   std::optional<std::size_t> workspace_;
 };
 
-access_record scratch_access(index_t count, std::size_t element_size, std::size_t alignment) {
-  return {data_slice{nullptr, {0, count}}, access_mode::scratch,
-          std::make_shared<element_details>(element_size, alignment, 1)};
-}
-
 access_record narrowed_access(const loop_access& of, const index_box& cells) {
   access_record access = of.record();
   std::copy_n(cells.ranges, of.argument.rank, access.slice.ranges);

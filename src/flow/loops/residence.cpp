@@ -32,13 +32,6 @@ double private_bytes(const access_record& access) {
 
 }  // namespace
 
-std::vector<region> regions_of(const data_owner& owner, const range* slice) {
-  std::vector<region> all =
-      owner.shape.is_flat ? owner.shape.regions_of_flat(slice[0]) : std::vector{owner.shape.region_of(slice)};
-  std::erase_if(all, [](const region& each) { return each.empty(); });
-  return all;
-}
-
 std::size_t bytes_held(const checked_loop& loop, const index_box& cells, const device_space& on) {
   return sum_over_own_parts(loop, cells, [&](const loop_access& /*of*/, const data_state& data, const region& part) {
     return bytes_current(data, part, &on);

@@ -2,15 +2,11 @@
 #pragma once
 
 #include <cstddef>
-#include <vector>
 
 #include "flow/loops/loop.hpp"
 #include "flow/plan/device_space.hpp"
 
 namespace ferry::detail {
-
-/// The bytes of a slice. None is empty.
-std::vector<region> regions_of(const data_owner& owner, const range* slice);
 
 /// Of what those indices touch, apart from halos: the bytes that are current on a device.
 std::size_t bytes_held(const checked_loop& loop, const index_box& cells, const device_space& on);

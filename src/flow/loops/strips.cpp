@@ -10,7 +10,7 @@ namespace {
 /// With fewer for each multiprocessor, threads are worth more than what a strip saves.
 constexpr index_t fewest_indices_per_unit = 16384;
 constexpr index_t most_blocks_down_or_deep = 0xffff;
-constexpr std::size_t cache_line = 128;
+constexpr std::size_t gpu_cache_line = 128;
 
 struct address_span {
   explicit address_span(const piece_view& of) : begin(reinterpret_cast<std::uintptr_t>(of.data)), end(begin) {
@@ -34,7 +34,7 @@ bool writes_are_apart(std::span<const piece_view> views) {
 unsigned skew_for(std::span<const piece_view> views) {
   for (const piece_view& each : views)
     if (each.writable && each.allowed.narrowed)
-      return static_cast<unsigned>(address_span{each}.begin % cache_line / each.element_size);
+      return static_cast<unsigned>(address_span{each}.begin % gpu_cache_line / each.element_size);
   return 0;
 }
 

@@ -12,6 +12,11 @@
 
 namespace ferry::detail {
 
+/// Rounds towards minus infinity. The divisor is positive.
+inline index_t divide_down(index_t number, index_t divisor) {
+  return number / divisor - (number % divisor < 0 ? 1 : 0);
+}
+
 /// How the dimensions of an array map to the axes of regions. Elements that are not adjacent in any dimension get
 /// axis 0 to themselves.
 struct data_shape {

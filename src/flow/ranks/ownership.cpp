@@ -1,8 +1,8 @@
 #include "flow/ranks/ownership.hpp"
 
 #include "core/fail.hpp"
+#include "flow/data_owner.hpp"
 #include "flow/flow_state.hpp"
-#include "flow/loops/residence.hpp"
 
 namespace ferry::detail {
 namespace {

@@ -120,8 +120,7 @@ void rank_link::report_difference(int peer, const std::string& detail) {
                                unwinding_.contains(own_) ? own_ : peer, unwinding_.contains(own_) ? peer : own_));
   }
   break_off_all(break_note, fmt::format("ranks {} and {} submit different programs: they part {}; all ranks must make "
-                                        "the same calls to their flow, with "
-                                        "the same labels and slices",
+                                        "the same calls to their flow, with the same labels and slices",
                                         std::min(own_, peer), std::max(own_, peer), detail));
 }
 

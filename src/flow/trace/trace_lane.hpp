@@ -6,8 +6,8 @@
 #include <optional>
 #include <span>
 #include <string_view>
-#include <thread>
 
+#include "core/spin.hpp"
 #include "flow/trace/trace_batch.hpp"
 
 namespace ferry::detail {
@@ -36,21 +36,9 @@ class alignas(64) trace_lane {
   void flush();
 
  private:
-  /// Half the price of a std::mutex, where nobody else wants it.
-  class light_mutex {
-   public:
-    void lock() {
-      while (held_.exchange(true, std::memory_order_acquire)) std::this_thread::yield();
-    }
-    void unlock() { held_.store(false, std::memory_order_release); }
-
-   private:
-    std::atomic<bool> held_ = false;
-  };
-
   trace_file& file_;
   std::atomic<bool> lent_ = false;
-  light_mutex mutex_;
+  brief_mutex mutex_;
   trace_batch batch_;
   std::optional<std::size_t> last_label_size_;  ///< if the batch's text ends with that label
 };

@@ -33,8 +33,7 @@ compact_blocks::compact_blocks(const wire& memory, const block_list& blocks, std
         memory.item().upper > memory.item().extent) {
       fail(
           "{}: MPI 3 has no call for these counts, of {} items in all. Let the ranks exchange them, with "
-          "views::auto_counts "
-          "or views::resize on every rank's receive buffer, or use an MPI 4 library",
+          "views::auto_counts or views::resize on every rank's receive buffer, or use an MPI 4 library",
           operation, packed_.total());
     }
     copy_.emplace(host(), static_cast<std::size_t>(memory.item().span(packed_.end())));
