@@ -1,8 +1,7 @@
 #include "blas/rows/arguments.hpp"
 
-#include <algorithm>
-
 #include "core/fail.hpp"
+#include "flow/data_owner.hpp"
 
 namespace ferry::blas::detail {
 
@@ -12,11 +11,13 @@ void require_length(std::string_view call, const untyped_input& vector, index_t 
 }
 
 void require_apart(std::string_view call, const untyped_input& input, const untyped_input& output) {
-  const range read = input.bounds()[0];
-  const range written = output.bounds()[0];
-  if (input.erased().owner != output.erased().owner) return;
-  if (std::max(read.begin, written.begin) < std::min(read.end, written.end))
+  if (share_elements(input.erased(), output.erased()))
     ferry::detail::fail("{} was given an input and an output that overlap in \"{}\"", call, output.label());
+}
+
+bool are_same_vector(const untyped_input& a, const untyped_input& b) {
+  const auto bytes_of = [](const auto& slice) { return regions_of(*slice.owner, slice.ranges); };
+  return share_elements(a.erased(), b.erased()) && bytes_of(a.erased()) == bytes_of(b.erased());
 }
 
 }  // namespace ferry::blas::detail

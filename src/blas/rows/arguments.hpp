@@ -11,5 +11,7 @@ void require_length(std::string_view call, const untyped_input& vector, index_t 
 
 /// Blocks run in any order, so one must not write what another reads.
 void require_apart(std::string_view call, const untyped_input& input, const untyped_input& output);
+/// Also if they are different aliases of one array.
+bool are_same_vector(const untyped_input& a, const untyped_input& b);
 
 }  // namespace ferry::blas::detail

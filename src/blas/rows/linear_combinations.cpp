@@ -84,7 +84,7 @@ void combine_vectors(flow& flow, std::string_view call, precision type, const un
                      const options& given) {
   require_length(call, y, x.extent(0));
   combination terms{call, type, alpha, beta, y};
-  if (x.erased().owner == y.erased().owner && x.bounds() == y.bounds()) {
+  if (are_same_vector(x, y)) {
     terms.overwrites = false;
   } else {
     require_apart(call, x, y);

@@ -99,6 +99,17 @@ TEST_P(vector_operations, read_their_scalars_afresh_in_each_replay) {
 
 FERRY_TEST_ON_ALL_BACKENDS(vector_operations);
 
+TEST(vector_arguments, overlap_or_are_the_same_also_through_aliases) {
+  flow flow{{.devices = std::vector<device>{}}};
+  std::vector<double> values{1, 2, 3, 4};
+  const data<double, 2> m = flow.adopt("m", view<double, 2>(values.data(), {2, 2}));
+  EXPECT_THAT([&] { blas::copy(flow, m.flat().slice({0, 3}), m.flat().slice({1, 4})); },
+              fails_with("overlap in \"m\""));
+  blas::axpy(flow, 2.0, m.flat(), m.flat());
+  flow.wait();
+  EXPECT_THAT(values, ElementsAre(3, 6, 9, 12));
+}
+
 TEST(vector_arguments, that_do_not_fit_are_refused) {
   flow flow{{.devices = std::vector<device>{}}};
   const data<double> x = data_of(flow, "x", {1, 2, 3});
