@@ -25,6 +25,7 @@ include(cmake/parts.cmake)
 include(cmake/kernels.cmake)
 include(cmake/dependencies.cmake)
 include(cmake/toolchain.cmake)
+include(cmake/exports.cmake)
 include(cmake/targets.cmake)
 
 add_subdirectory(src)

@@ -17,3 +17,4 @@ if(FERRY_SANITIZE)
 endif()
 
 ferry_add_folders(core device backends array mpi flow cluster blas dropin c openmp command)
+include(exports.cmake)

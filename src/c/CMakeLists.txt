@@ -5,7 +5,7 @@ target_include_directories(ferry_c PUBLIC
   $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
 target_link_libraries(ferry_c PRIVATE ferry::blas fmt::fmt)
 target_compile_options(ferry_c PRIVATE -fno-semantic-interposition)
-target_link_options(ferry_c PRIVATE LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
+ferry_export_c(ferry_c ferry_*)
 add_dependencies(ferry_c ferry_modules)
 
 cmake_path(RELATIVE_PATH CMAKE_INSTALL_FULL_INCLUDEDIR BASE_DIRECTORY ${CMAKE_INSTALL_FULL_LIBDIR} OUTPUT_VARIABLE headers)

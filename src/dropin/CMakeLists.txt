@@ -5,11 +5,11 @@ ferry_own_target(ferry_dropin)
 target_include_directories(ferry_dropin PRIVATE ${PROJECT_SOURCE_DIR}/include)
 target_link_libraries(ferry_dropin PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
 set_target_properties(ferry_dropin PROPERTIES CXX_VISIBILITY_PRESET hidden)
+ferry_export_c(ferry_dropin cblas_* [sdcz]*_)
 # Otherwise the linker drops the program's BLAS if the drop-in defines all that the program calls of it.
 target_link_options(ferry_dropin INTERFACE LINKER:--no-as-needed)
 if(NOT FERRY_SANITIZE)
-  target_link_options(ferry_dropin PRIVATE -static-libstdc++ LINKER:--gc-sections
-                      LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
+  target_link_options(ferry_dropin PRIVATE -static-libstdc++ LINKER:--gc-sections)
 elseif(CMAKE_CXX_COMPILER_ID STREQUAL "Clang")
   target_compile_options(ferry_dropin PRIVATE -fno-sanitize=function)  # it calls a BLAS without knowing its integers
 endif()

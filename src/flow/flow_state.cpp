@@ -27,6 +27,8 @@ flow_state::flow_state(const running_task& parent, const parent_views& views)
       graph_(setup_.window, first_nodes_for_children, &parent.of),
       engine_(std::in_place, graph_, setup_, parent) {}
 
+flow_state::~flow_state() = default;
+
 flow_progress flow_state::progress() const {
   const std::uint64_t finished = graph_.finished();
   return {std::max(graph_.submitted(), finished), finished};

@@ -20,4 +20,4 @@ ferry_own_target(ferry_openmp)
 target_link_libraries(ferry_openmp PRIVATE ferry::ferry fmt::fmt Threads::Threads ${CMAKE_DL_LIBS})
 # It is always preloaded.
 target_compile_options(ferry_openmp PRIVATE -ftls-model=initial-exec -fno-semantic-interposition)
-target_link_options(ferry_openmp PRIVATE LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
+ferry_export_c(ferry_openmp GOMP_* GOACC_* omp_* acc_*)
