@@ -1,5 +1,6 @@
 find_package(GTest REQUIRED)
 include(GoogleTest)
+include(exports.cmake)
 
 # Test code takes far longer to optimise than to run. A test that computes much adds -O2 to its own target.
 foreach(language CXX CUDA)
@@ -53,7 +54,7 @@ function(ferry_add_mpi_test name)
   ferry_test_on_ranks(${name} ${name}_test RANKS ${arg_RANKS} TIMEOUT ${arg_TIMEOUT} ARGUMENTS --gtest_brief=1)
 endfunction()
 
-ferry_add_folders(support core device backends array mpi flow blas dropin c openmp cluster command fuzz package)
+ferry_add_folders(support core device backends array mpi flow blas dropin c openmp cluster faults command fuzz package)
 if(FERRY_HAS_MPI)
   ferry_add_folders(mpi/adapters mpi/overhead)
 endif()

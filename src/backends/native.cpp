@@ -30,8 +30,11 @@ vendor_words words_of(backend kind) {
     case backend::cuda: return {"a", "CUDA", "stream"};
     case backend::hip: return {"a", "HIP", "stream"};
     case backend::sycl: return {"a", "SYCL", "queue"};
-    default: return {"an", "OpenCL", "queue"};
+    case backend::opencl: return {"an", "OpenCL", "queue"};
+    case backend::host:
+    case backend::emulated: break;
   }
+  return {"a", "built-in", "queue"};
 }
 
 }  // namespace

@@ -55,12 +55,19 @@ struct vendor_libraries {
 }  // namespace
 
 bool program_uses(backend kind) {
-  if (kind == backend::opencl) return false;  // its buffers have no addresses
-  const vendor_libraries& loaded = vendor_libraries::now();
-  if (kind != backend::cuda) return kind == backend::hip ? loaded.has_hip : loaded.has_sycl;
-  int devices = 0;
-  auto* const count = loaded.count_cuda_devices.load();
-  return count != nullptr && count(&devices) == 0;
+  switch (kind) {
+    case backend::cuda: {
+      int devices = 0;
+      auto* const count = vendor_libraries::now().count_cuda_devices.load();
+      return count != nullptr && count(&devices) == 0;
+    }
+    case backend::hip: return vendor_libraries::now().has_hip;
+    case backend::sycl: return vendor_libraries::now().has_sycl;
+    case backend::opencl:  // its buffers have no addresses
+    case backend::host:
+    case backend::emulated: break;
+  }
+  return false;
 }
 
 // Debian 12 builds HIP's compiler with a clang of its own on the system's LLVM, which aborts when PoCL brings another.

@@ -48,7 +48,7 @@ constexpr std::array definitions{
     definition{"FERRY_MPI_ROUTE", "auto", "How device memory reaches MPI: auto, staged or direct",
                [](configuration& to, std::string_view text) { to.mpi_route = parse_route(text); }},
     definition{"FERRY_MPI_PATIENCE", "10",
-               "The seconds that a request is waited for while an exception unwinds past it",
+               "The seconds that a request or a flow on ranks is waited for while an exception unwinds past it",
                [](configuration& to, std::string_view text) {
                  to.mpi_patience = static_cast<int>(parse_count(text, 0, 86400));
                }},

@@ -53,7 +53,7 @@ void free_idle_memory(device_state& device) {
     }
   }
   is_asking = false;
-  device.pool(memory_kind::device).trim();
+  device.pool(memory_kind::device).trim_quietly();
 }
 
 /// The thread that listens for other processes.

@@ -23,6 +23,16 @@ constexpr int most_busy_blocks_asked = 8;
 constexpr std::chrono::milliseconds long_patience{5000};
 constexpr std::chrono::milliseconds short_patience{250};
 
+/// Otherwise a block's next user asks.
+std::optional<std::vector<event>> work_in_flight_if_known() {
+  if (in_host_call()) return {};
+  try {
+    return work_in_flight();
+  } catch (const error&) {
+    return {};
+  }
+}
+
 }  // namespace
 
 const std::vector<event>& memory_pool::kept_block::work() {
@@ -30,7 +40,14 @@ const std::vector<event>& memory_pool::kept_block::work() {
   return *earlier_work;
 }
 
-memory_pool::~memory_pool() { trim(); }
+memory_pool::~memory_pool() { trim_quietly(); }
+
+void memory_pool::trim_quietly() noexcept {
+  try {
+    trim();
+  } catch (...) {  // NOLINT(bugprone-empty-catch): a block whose last use cannot be known stays
+  }
+}
 
 void* memory_pool::allocate(std::size_t bytes) {
   refuse_in_host_call_or_capture("allocate a buffer");
@@ -118,15 +135,14 @@ void* memory_pool::allocate_new(std::size_t bytes) {
 void memory_pool::release(void* block) noexcept {
   const capture_pause paused = spoil_capture();
   try {
-    kept_block kept{block, {}};
-    if (!in_host_call()) kept.work();
+    kept_block kept{block, work_in_flight_if_known()};
     const std::scoped_lock lock{mutex_};
     const std::size_t bytes = in_use_.at(block);
     kept_.emplace(bytes, std::move(kept));
     in_use_.erase(block);
     used_bytes_ -= bytes;
     kept_bytes_ += bytes;
-  } catch (...) {  // NOLINT(bugprone-empty-catch): if its last use cannot be known, the block is never reused
+  } catch (...) {  // NOLINT(bugprone-empty-catch): the host is out of memory, and the block is never reused
   }
 }
 
@@ -135,9 +151,15 @@ void memory_pool::trim() {
   std::unique_lock lock{mutex_};
   while (!kept_.empty()) {
     kept_.begin()->second.work();
-    const auto entry = kept_.extract(kept_.begin());
+    auto entry = kept_.extract(kept_.begin());
     lock.unlock();
-    await_quietly(*entry.mapped().earlier_work);
+    try {
+      await_quietly(*entry.mapped().earlier_work);
+    } catch (...) {
+      lock.lock();
+      kept_.insert(std::move(entry));
+      throw;
+    }
     if (!owner_.is_host()) forget_location(entry.mapped().address);
     owner_.driver().release(entry.mapped().address, entry.key(), kind_);
     lock.lock();

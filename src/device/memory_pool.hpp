@@ -32,6 +32,8 @@ class memory_pool {
 
   /// Frees every block that is not in use, after waiting for the work that might touch it.
   void trim();
+  /// For destructors and helpers, which have nobody to tell of a failure.
+  void trim_quietly() noexcept;
 
   /// Bytes in use or kept.
   [[nodiscard]] std::size_t held() const;

@@ -32,6 +32,7 @@ class flow_state : public std::enable_shared_from_this<flow_state> {
   flow_state(const flow_options& options, const rank_set& ranks);
   /// For the children of a task, whose body must close it.
   flow_state(const running_task& parent, const parent_views& views);
+  ~flow_state();
 
   // For any thread at any time.
   [[nodiscard]] const flow_setup& setup() const { return setup_; }
@@ -109,7 +110,8 @@ class flow_state : public std::enable_shared_from_this<flow_state> {
   [[nodiscard]] std::optional<shared_failure> lend_to_queue(loan_record& lent, queue& to, duration hold);
   [[noreturn]] void refuse_loan(const data_owner& of, failure& poison);
   /// For calls from destructors, which cannot throw. A step that cannot be taken now is put off.
-  void clean_up(clean_up_step step, patience with_others) noexcept;
+  template <class Step>
+  void clean_up(const Step& step, patience with_others) noexcept;
   bool clean_up_now(const clean_up_step& step, urgency of_step) noexcept;
   void defer(clean_up_step step);
   void release_deferred();
@@ -152,7 +154,6 @@ class flow_state : public std::enable_shared_from_this<flow_state> {
   footprint touched_;
   fold_backlog folds_;
   file_ledgers ledgers_;
-  bool broken_ = false;
   std::atomic<bool> closed_ = false;
 
   std::mutex deferred_mutex_;

@@ -14,9 +14,22 @@ bool flow_state::end_data(data_state& data, urgency of_end) {
   return await_users(data, of_end);
 }
 
+template <class Step>
+void flow_state::clean_up(const Step& step, patience with_others) noexcept {
+  if (is_closed()) return;
+  std::unique_lock lock{turns_, std::defer_lock};
+  if (!is_inside() && !in_host_call() && !lock.try_lock() && with_others == patience::waits) lock.lock();
+  if (!lock) return defer(step);
+  const turn mine{*this, std::move(lock)};
+  // A loan must end before its data does.
+  if (any_deferred_.load(std::memory_order_acquire)) release_deferred();
+  clean_up_now(std::cref(step), urgency::now);  // which allocates nothing
+}
+
 void flow_state::release(data_state& data) noexcept {
   const auto step = [this, &data](urgency of_end) {
     std::vector<data_state*> memories{&data};
+    const auto limit = data.spread ? ranks_->link().limit_wait_if_unwinding() : nullptr;
     if (data.spread) {
       if (!ranks_->link().failure()) ranks_->bring_home(data);
       if (const std::optional<local_stores>& stores = data.spread->stores)
@@ -41,22 +54,11 @@ void flow_state::take_back(const loan_record& lent) noexcept {
   clean_up(step, patience::gives_up);
 }
 
-void flow_state::clean_up(clean_up_step step, patience with_others) noexcept {
-  if (is_closed()) return;
-  std::unique_lock lock{turns_, std::defer_lock};
-  if (!is_inside() && !in_host_call() && !lock.try_lock() && with_others == patience::waits) lock.lock();
-  if (!lock) return defer(std::move(step));
-  const turn mine{*this, std::move(lock)};
-  // A loan must end before its data does.
-  if (any_deferred_.load(std::memory_order_acquire)) release_deferred();
-  clean_up_now(step, urgency::now);
-}
-
 bool flow_state::clean_up_now(const clean_up_step& step, urgency of_step) noexcept {
   try {
-    if (engine_ && !broken_ && !graph_.damaged()) return step(of_step);
+    if (engine_ && !graph_.damaged()) return step(of_step);
   } catch (...) {
-    broken_ = true;
+    graph_.mark_damaged();
     if (ranks_) ranks_->link().give_up(std::current_exception());
   }
   const std::uint64_t last = graph_.submitted();

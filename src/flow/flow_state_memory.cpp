@@ -13,11 +13,11 @@ void flow_state::spare_memory(device_state& device) {
   std::unique_lock lock{turns_, std::try_to_lock};
   if (!lock) return;
   const turn mine{*this, std::move(lock)};
-  if (!engine_ || broken_ || graph_.damaged()) return;
+  if (!engine_ || graph_.damaged()) return;
   try {
     engine_->plans().spare_memory(device);
   } catch (const std::bad_alloc&) {
-    broken_ = true;
+    graph_.mark_damaged();
   }
 }
 

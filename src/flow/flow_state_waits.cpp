@@ -119,20 +119,21 @@ std::optional<std::string> flow_state::close() noexcept {
   if (is_closed()) return {};
   if (is_inside()) return "it was destroyed by one of its own tasks";
   const turn mine{*this};
+  const auto limit = ranks_ ? ranks_->link().limit_wait_if_unwinding() : nullptr;
   std::optional<std::string> unseen;
   try {
-    if (ranks_ && !broken_ && !graph_.damaged() && !ranks_->link().failure()) {
+    if (ranks_ && !graph_.damaged() && !ranks_->link().failure()) {
       engine_->loans().take_all_back();
       ranks_->bring_all_home("the end of the flow");
     }
-    for (bool is_over = false; !is_over && !broken_ && !graph_.damaged();) {
+    for (bool is_over = false; !is_over && !graph_.damaged();) {
       engine_->loans().take_all_back();
       is_over = hand_back() == graph_.submitted();
     }
   } catch (...) {
     unseen = describe(std::current_exception());
   }
-  if (ranks_ && (unseen || broken_ || graph_.damaged()))
+  if (ranks_ && (unseen || graph_.damaged()))
     ranks_->link().give_up(std::make_exception_ptr(error{unseen.value_or("it ran out of host memory")}));
   graph_.wait_for_all();
   graph_.wait_for_visitors();

@@ -23,7 +23,7 @@ class flow_state::turn {
   turn(flow_state& flow, const caller& who) : turn(from_outside(flow, who)) {
     if (flow_.any_deferred_.load(std::memory_order_acquire)) flow_.release_deferred();
     if (!flow_.engine_) fail("{} came after its flow was destroyed", who.text());
-    if (flow_.broken_ || flow_.graph_.damaged())
+    if (flow_.graph_.damaged())
       fail<out_of_memory>("{} is refused: the flow ran out of host memory while planning, and is unusable", who.text());
   }
 

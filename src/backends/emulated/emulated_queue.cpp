@@ -74,7 +74,7 @@ class emulated_queue final : public queue_driver {
   emulated_queue& operator=(const emulated_queue&) = delete;
   ~emulated_queue() override {
     if (!thread_.joinable()) return;
-    push({});
+    stop();
     thread_.join();
   }
 
@@ -110,7 +110,6 @@ class emulated_queue final : public queue_driver {
   }
 
  private:
-  /// An empty one stops the thread.
   using step = std::function<void()>;
 
   moment tail() {
@@ -138,9 +137,17 @@ class emulated_queue final : public queue_driver {
     pushed_one_.notify_one();
   }
 
+  void stop() {
+    const std::scoped_lock lock{mutex_};
+    stopping_ = true;
+    pushed_one_.notify_one();
+  }
+
+  /// An empty one once it has been stopped and has run them all.
   step pop() {
     std::unique_lock lock{mutex_};
-    pushed_one_.wait(lock, [&] { return !steps_.empty(); });
+    pushed_one_.wait(lock, [&] { return !steps_.empty() || stopping_; });
+    if (steps_.empty()) return {};
     step next = std::move(steps_.front());
     steps_.pop_front();
     return next;
@@ -160,6 +167,7 @@ class emulated_queue final : public queue_driver {
   std::condition_variable pushed_one_;
   std::deque<step> steps_;
   std::uint64_t pushed_ = 0;
+  bool stopping_ = false;
   std::thread thread_;
 };
 

@@ -1,4 +1,4 @@
-// What the text of a portable program may use; docs/source-kernels.md lists it.
+// What the text of a portable program may use; docs/devices.md lists it.
 #pragma once
 
 #include <string_view>

@@ -42,14 +42,6 @@ shared_failure end_body(operation& ending, failure_log& failures) {
   return poison;
 }
 
-/// So that successors become ready in program order.
-edge* reversed(edge* list) {
-  if (list == nullptr || list->next == nullptr) return list;
-  edge* result = nullptr;
-  while (list != nullptr) result = std::exchange(list, std::exchange(list->next, result));
-  return result;
-}
-
 }  // namespace
 
 void graph::claim_this_thread() const { claim_on_this_thread.owner = this; }

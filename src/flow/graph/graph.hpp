@@ -116,8 +116,9 @@ class graph {
   /// No more operations than this can be unfinished, before the next draft.
   [[nodiscard]] std::size_t capacity() const { return nodes_.size(); }
 
-  /// Whether a draft was given up half made, so that the plan no longer matches the graph.
+  /// Whether planning was given up half done, so that the plan no longer matches the graph.
   [[nodiscard]] bool damaged() const { return damaged_; }
+  void mark_damaged() { damaged_ = true; }
 
  private:
   friend class draft;

@@ -98,10 +98,10 @@ operation& graph::free_node() {
       const operation* soon = nodes_[hand_ + 1];
       prefetch_to_write(soon);
       prefetch_to_write(soon->body_storage);
-      prefetch_to_write(soon->body_storage + detail::cache_line);
+      prefetch_to_write(soon->body_storage + cache_line);
       prefetch_to_write(&soon->label);
       prefetch_to_write(&soon->edges);
-      prefetch_to_write(reinterpret_cast<const std::byte*>(&soon->edges) + detail::cache_line);
+      prefetch_to_write(reinterpret_cast<const std::byte*>(&soon->edges) + cache_line);
     }
     return node;
   }

@@ -56,6 +56,15 @@ struct edge {
   bool carries_data;        ///< and so poison
 };
 
+/// Turns round a list of edges or operations that was built newest first.
+template <class Linked>
+Linked* reversed(Linked* list) {
+  if (list == nullptr || list->next == nullptr) return list;
+  Linked* result = nullptr;
+  while (list != nullptr) result = std::exchange(list, std::exchange(list->next, result));
+  return result;
+}
+
 /// The edges that wait for one milestone of an operation. One thread adds while another may close.
 class milestone {
  public:

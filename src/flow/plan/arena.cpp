@@ -31,7 +31,7 @@ arena::arena(device on, std::size_t limit)
 
 arena::~arena() {
   chunks_.clear();
-  if (next_offset_ != 0) device_.state().pool(memory_kind::device).trim();
+  if (next_offset_ != 0) device_.state().pool(memory_kind::device).trim_quietly();
 }
 
 bool arena::could_hold(std::size_t bytes) const {

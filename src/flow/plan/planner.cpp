@@ -41,6 +41,11 @@ planner::planner(graph& operations, executor& host_runner, int workers, std::spa
       uses_until_tidy_(fewest_uses_between_tidies),
       checks_(current_configuration()->check) {}
 
+void planner::give_up() {
+  graph_.mark_damaged();
+  throw;
+}
+
 device_space* planner::space_of(const device& wanted) {
   const auto found = std::ranges::find(spaces_, wanted, &device_space::device);
   return found != spaces_.end() ? &*found : nullptr;
@@ -84,7 +89,7 @@ void planner::remove_data(data_state& data) {
   for (device_space& each : spaces_) each.shrink();
 }
 
-planned_task planner::plan_task(const task_request& task, footprint& touched) {
+planned_task planner::plan_task(const task_request& task, footprint& touched) try {
   if (touched.is_unordered()) touched.settle_modes();
   const site chosen = find_room(task, touched);
   const bool on_host = chosen.space == nullptr;
@@ -108,6 +113,8 @@ planned_task planner::plan_task(const task_request& task, footprint& touched) {
   (on_host ? host_counters_ : chosen.space->device().state().counters()).tasks.add(1);
   clean_up(touched, chosen.space);
   return {planned, chosen.space};
+} catch (const std::bad_alloc&) {
+  give_up();
 }
 
 void planner::bind(const footprint& touched) {
@@ -216,7 +223,7 @@ void planner::plan_on_settled_tiles(const task_request& task, std::span<const ti
   count_uses(tiles.size());
 }
 
-[[gnu::noinline]] void planner::tidy() {
+[[gnu::noinline]] void planner::tidy() try {
   std::vector<operation_ref> poisoned_writers;
   std::size_t fragments = 0;
   const auto tidy_one = [&](instance& each, const region& /*all*/) {
@@ -232,6 +239,8 @@ void planner::plan_on_settled_tiles(const task_request& task, std::span<const ti
   for (const device_loan& each : loans_) poisoned_writers.push_back(each.granting);
   graph_.keep_poison_of(poisoned_writers);
   uses_until_tidy_ = std::max(fewest_uses_between_tidies, 16 * fragments);
+} catch (const std::bad_alloc&) {
+  give_up();
 }
 
 void planner::write_back() {
@@ -239,12 +248,14 @@ void planner::write_back() {
     if (each.adopted) write_back(each);
 }
 
-void planner::write_back(data_state& adopted) {
+void planner::write_back(data_state& adopted) try {
   if (adopted.home) return fetch(graph_, *adopted.home, adopted.home->where());
   for (instance* each : adopted.all_replicas()) hand_over(graph_, adopted.host, *each);
+} catch (const std::bad_alloc&) {
+  give_up();
 }
 
-void planner::hand_back() {
+void planner::hand_back() try {
   const bool poisoned = std::exchange(may_be_poisoned_, false);
   for (data_state& each : data_) {
     if (!each.adopted || each.host.where().empty()) continue;
@@ -259,6 +270,8 @@ void planner::hand_back() {
     if (poisoned) each.original().forget_writers();
   }
   for (device_space& each : spaces_) each.shrink();
+} catch (const std::bad_alloc&) {
+  give_up();
 }
 
 void planner::spare_memory(const device_state& on) {
@@ -266,11 +279,13 @@ void planner::spare_memory(const device_state& on) {
     if (&each.device().state() == &on) each.spare_memory();
 }
 
-void planner::rest() {
+void planner::rest() try {
   placement_.reset_backlogs();
   if (!graph_.failures().take_news()) return;
   may_be_poisoned_ = true;
   for (data_state& each : data_) heal(graph_, each);
+} catch (const std::bad_alloc&) {
+  give_up();
 }
 
 }  // namespace ferry::detail

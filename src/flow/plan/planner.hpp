@@ -56,7 +56,7 @@ class planner {
   /// Its contents are forgotten. Pending operations keep the memory of created data alive.
   void remove_data(data_state& data);
 
-  /// If this throws, the task has had no effect.
+  /// If this throws, the task has had no effect, or the graph is damaged.
   planned_task plan_task(const task_request& task, footprint& touched);
   /// What plan_task comes to for a host body that has no options but a priority, at half the cost.
   [[gnu::flatten]] void plan_on_settled_tiles(const task_request& task, std::span<const tile_use> tiles,
@@ -118,6 +118,8 @@ class planner {
   void clean_up(footprint& touched, device_space* space);
   void count_uses(std::size_t of_one_task);
   void tidy();
+  /// Rethrows a failure of the host's allocator, which may have left any map half changed.
+  [[noreturn]] void give_up();
 
   graph& graph_;
   executor& host_runner_;

@@ -5,7 +5,7 @@
 
 namespace ferry::detail {
 
-void planner::prefetch(const device& to, footprint& touched) {
+void planner::prefetch(const device& to, footprint& touched) try {
   device_space* space = space_of(to);
   if (space == nullptr && to != host())
     fail("cannot prefetch \"{}\" to {}, which this flow does not use", touched.uses[0].data->name, to.name());
@@ -13,6 +13,8 @@ void planner::prefetch(const device& to, footprint& touched) {
   assign_instances(touched, space);
   crowded_.clear();
   clean_up(touched, space);
+} catch (const std::bad_alloc&) {
+  give_up();
 }
 
 bool planner::try_to_make_room(device_space& space, footprint& touched) {
@@ -28,7 +30,7 @@ bool planner::try_to_make_room(device_space& space, footprint& touched) {
   }
 }
 
-void planner::discard(footprint& touched, bool keeps_memory) {
+void planner::discard(footprint& touched, bool keeps_memory) try {
   for (use& each : touched.uses) {
     if (!each.writes() || each.where.empty()) continue;
     data_state& data = *each.data;
@@ -47,6 +49,8 @@ void planner::discard(footprint& touched, bool keeps_memory) {
     data.original().write(marker, each.where, access_mode::write);
     marker.launch();
   }
+} catch (const std::bad_alloc&) {
+  give_up();
 }
 
 }  // namespace ferry::detail

@@ -6,17 +6,19 @@
 
 namespace ferry::detail {
 
-operation_ref planner::plan_loan(footprint& touched, binding& lent, std::unique_ptr<task_body> held) {
+operation_ref planner::plan_loan(footprint& touched, binding& lent, std::unique_ptr<task_body> held) try {
   assign_instances(touched, nullptr);
   if (touched.uses[0].ranges != nullptr) touched.uses[0].bind(lent);
   draft marker{graph_, operation_kind::marker, nullptr, {}};
   marker.node().body = held.release();
   record(marker, touched);
   return marker.launch();
+} catch (const std::bad_alloc&) {
+  give_up();
 }
 
 operation_ref planner::plan_grant(const device& on, footprint& touched, binding& lent,
-                                  std::unique_ptr<task_body> body) {
+                                  std::unique_ptr<task_body> body) try {
   const use& access = touched.uses[0];
   device_space* space = space_of(on);
   if (space == nullptr)
@@ -35,9 +37,11 @@ operation_ref planner::plan_grant(const device& on, footprint& touched, binding&
   if (access.in != nullptr && access.writes()) access.in->await_users(grant, access.where);
   if (access.in != nullptr && access.reads()) access.in->read(grant, access.where);
   return grant.launch();
+} catch (const std::bad_alloc&) {
+  give_up();
 }
 
-const device_loan& planner::open_loan(const device& on, footprint& touched, const operation_ref& granting) {
+const device_loan& planner::open_loan(const device& on, footprint& touched, const operation_ref& granting) try {
   const use& access = touched.uses[0];
   const device_loan& loan = loans_.emplace_back(device_loan{space_of(on), access, granting});
   if (access.in == nullptr) return loan;
@@ -50,6 +54,8 @@ const device_loan& planner::open_loan(const device& on, footprint& touched, cons
   }
   clean_up(touched, loan.space);
   return loan;
+} catch (const std::bad_alloc&) {
+  give_up();
 }
 
 void planner::plan_return(const device_loan& loan, std::unique_ptr<task_body> body) {

@@ -29,7 +29,7 @@ class page_release final : public task_body {
 
 }  // namespace
 
-void planner::find_instance_for_message(footprint& touched, device_space* wanted_on) {
+void planner::find_instance_for_message(footprint& touched, device_space* wanted_on) try {
   use& access = touched.uses[0];
   data_state& data = *access.data;
   const bool host_has_it = access.reads() && data.host.valid_bytes(access.where) == access.where.bytes();
@@ -43,6 +43,8 @@ void planner::find_instance_for_message(footprint& touched, device_space* wanted
                           wanted_on->bytes_for(touched.demands()) <= wanted_on->share() &&
                           try_to_make_room(*wanted_on, touched);
   assign_instances(touched, goes_there ? wanted_on : nullptr);
+} catch (const std::bad_alloc&) {
+  give_up();
 }
 
 void planner::plan_message(footprint& touched, executor& runner, executor* ender, std::string_view label,
@@ -55,7 +57,7 @@ void planner::plan_message(footprint& touched, executor& runner, executor* ender
   clean_up(touched, nullptr);
 }
 
-void planner::forget(data_state& data, const region& part, bool keeps_memory) {
+void planner::forget(data_state& data, const region& part, bool keeps_memory) try {
   if (!data.adopted && data.host.valid_bytes(part) != 0) {
     draft marker{graph_, operation_kind::marker, nullptr, {}};
     marker.node().body = new page_release{transfer_of(data.host, data.host, part)};
@@ -65,6 +67,8 @@ void planner::forget(data_state& data, const region& part, bool keeps_memory) {
   footprint touched;
   touched.add_region(data, part, access_mode::write);
   discard(touched, keeps_memory);
+} catch (const std::bad_alloc&) {
+  give_up();
 }
 
 }  // namespace ferry::detail

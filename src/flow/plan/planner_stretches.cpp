@@ -8,7 +8,7 @@ bool planner::may_await_program() {
   return !open_ended_.empty();
 }
 
-operation_ref planner::open_stretch(footprint& touched) {
+operation_ref planner::open_stretch(footprint& touched) try {
   assign_instances(touched, nullptr);
   draft opening{graph_, operation_kind::marker, nullptr, {}};
   for (const use& each : touched.uses) {
@@ -16,6 +16,8 @@ operation_ref planner::open_stretch(footprint& touched) {
     if (each.reads()) each.in->read(opening, each.where);
   }
   return opening.launch();
+} catch (const std::bad_alloc&) {
+  give_up();
 }
 
 draft planner::draft_on_host(std::string_view label) {
@@ -23,12 +25,14 @@ draft planner::draft_on_host(std::string_view label) {
   return {graph_, operation_kind::host_task, &host_runner_, label};
 }
 
-void planner::close_stretch(footprint& touched, std::span<const operation_ref> last) {
+void planner::close_stretch(footprint& touched, std::span<const operation_ref> last) try {
   draft closing{graph_, operation_kind::marker, nullptr, {}};
   for (const operation_ref& each : last) closing.read_from(each);
   record(closing, touched);
   closing.launch();
   clean_up(touched, nullptr);
+} catch (const std::bad_alloc&) {
+  give_up();
 }
 
 }  // namespace ferry::detail

@@ -2,6 +2,7 @@
 
 #include <cstring>
 
+#include "core/configuration.hpp"
 #include "core/fail.hpp"
 #include "flow/ranks/tree.hpp"
 
@@ -36,7 +37,10 @@ std::uint64_t take_number(std::string_view& from) {
 }  // namespace
 
 rank_link::rank_link(rank_source& ranks, std::function<bool()> fills_cores)
-    : own_(ranks.rank), ranks_(ranks.size), fills_cores_(std::move(fills_cores)) {
+    : own_(ranks.rank),
+      ranks_(ranks.size),
+      fills_cores_(std::move(fills_cores)),
+      patience_(current_configuration()->mpi_patience) {
   std::unique_ptr<transport> opened = ranks.open(*this);
   const std::scoped_lock lock{mutex_};
   wire_ = std::move(opened);
@@ -71,10 +75,23 @@ void rank_link::note_unwinding() {
     if (rank != own_) post(rank, is_unwinding ? unwinding_note : caught_note, {});
 }
 
+std::shared_ptr<const void> rank_link::limit_wait_if_unwinding() noexcept try {
+  if (std::uncaught_exceptions() <= exceptions_) return nullptr;
+  const auto deadline = std::make_shared<const clock::time_point>(clock::now() + patience_);
+  const std::scoped_lock lock{mutex_};
+  deadline_ = deadline;
+  return deadline;
+} catch (const std::bad_alloc&) {
+  return nullptr;
+}
+
 void rank_link::on_tick() {
   const std::scoped_lock lock{mutex_};
   if (!unsent_.empty()) post((own_ + 1) % ranks_, steps_note, std::exchange(unsent_, {}));
   compare_steps();
+  if (const auto deadline = deadline_.lock(); !deadline || clock::now() < *deadline) return;
+  for (int rank = 0; rank < ranks_; ++rank)
+    if (rank != own_ && !unwinding_.contains(rank)) return report_lone_exception(own_, rank);
 }
 
 void rank_link::on_note(int from, std::string note) {
@@ -113,12 +130,15 @@ void rank_link::on_loss(std::exception_ptr cause) {
   break_off(failure_of(left_note, describe(cause)));
 }
 
+void rank_link::report_lone_exception(int thrower, int other) {
+  break_off_all(left_note,
+                fmt::format("rank {} has thrown an exception that rank {} has not, and so has left their program",
+                            thrower, other));
+}
+
 void rank_link::report_difference(int peer, const std::string& detail) {
-  if (unwinding_.contains(own_) != unwinding_.contains(peer)) {
-    return break_off_all(
-        left_note, fmt::format("rank {} has thrown an exception that rank {} has not, and so has left their program",
-                               unwinding_.contains(own_) ? own_ : peer, unwinding_.contains(own_) ? peer : own_));
-  }
+  if (unwinding_.contains(own_) != unwinding_.contains(peer))
+    return unwinding_.contains(own_) ? report_lone_exception(own_, peer) : report_lone_exception(peer, own_);
   break_off_all(break_note, fmt::format("ranks {} and {} submit different programs: they part {}; all ranks must make "
                                         "the same calls to their flow, with the same labels and slices",
                                         std::min(own_, peer), std::max(own_, peer), detail));

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <atomic>
+#include <chrono>
 #include <condition_variable>
 #include <cstdint>
 #include <deque>
@@ -41,12 +42,18 @@ class rank_link final : private transport_listener {
   /// Blocks until all ranks have called it, and returns what each gave. Throws if the link breaks.
   std::vector<std::string> gather(const std::string& own);
 
+  /// Keep the result during a destructor's wait for the other ranks. If an exception has brought only this rank there,
+  /// they may be waiting for it outside the flow, so the link then breaks after FERRY_MPI_PATIENCE.
+  [[nodiscard]] std::shared_ptr<const void> limit_wait_if_unwinding() noexcept;
+
   /// Null until the ranks have differed, or one is lost. From then on all messages fail.
   [[nodiscard]] std::exception_ptr failure();
   /// Breaks the link on all ranks, since this one cannot play its part.
   void give_up(const std::exception_ptr& cause);
 
  private:
+  using clock = std::chrono::steady_clock;
+
   struct own_step {
     std::uint64_t check;
     std::string label;
@@ -65,11 +72,13 @@ class rank_link final : private transport_listener {
   void report_difference(int peer, const std::string& detail);
   void break_off_all(char kind, const std::string& text);
   void note_unwinding();
+  void report_lone_exception(int thrower, int other);
   void break_off(std::exception_ptr cause);
 
   const int own_, ranks_;
   const std::function<bool()> fills_cores_;
   const int exceptions_ = std::uncaught_exceptions();
+  const std::chrono::seconds patience_;
   signature so_far_;
 
   std::mutex mutex_;
@@ -80,6 +89,7 @@ class rank_link final : private transport_listener {
   std::uint64_t compared_ = 0;
   std::map<int, std::deque<std::string>> gathered_;  ///< by sender
   std::set<int> unwinding_;  ///< the ranks whose latest step came from a destructor, after an exception
+  std::weak_ptr<const clock::time_point> deadline_;
   std::exception_ptr failure_;
   std::atomic<bool> is_broken_ = false;
   std::unique_ptr<transport> wire_;

@@ -32,6 +32,11 @@ std::string_view staging_queue_name(const operation& copy) {
   return copy.kind == operation_kind::upload ? "staged uploads" : "staged downloads";
 }
 
+template <class Open>
+void open_in_order(operation* newest_first, Open open) {
+  for (operation* letter = reversed(newest_first); letter != nullptr;) open(*std::exchange(letter, letter->next));
+}
+
 }  // namespace
 
 bool device_executor::backlog::can_issue() const {
@@ -76,9 +81,9 @@ void device_executor::accept(operation& ready) noexcept {
   post(accepted_, ready);
 }
 
-void device_executor::post(std::vector<operation*>& box, operation& letter) noexcept {
+void device_executor::post(mailbox& box, operation& letter) noexcept {
   const std::scoped_lock lock{mutex_};
-  box.push_back(&letter);
+  letter.next = std::exchange(box, &letter);
   has_mail_.store(true, std::memory_order_relaxed);
   if (std::exchange(sleeping_, false)) mail_came_.notify_one();
 }
@@ -102,18 +107,14 @@ void device_executor::work() {
 
 bool device_executor::read_mail() {
   if (!has_mail_.load(std::memory_order_relaxed)) return false;
-  std::vector<operation*> returned;
-  {
-    const std::scoped_lock lock{mutex_};
-    has_mail_.store(false, std::memory_order_relaxed);
-    for (operation* each : accepted_) backlog_of(*each).ready.push(each);
-    accepted_.clear();
-    scratch_.swap(staged_);
-    returned.swap(returned_);
-  }
-  for (operation* each : returned) graph_.mark_complete(*each);
-  for (operation* each : scratch_) end_unqueued(*each);
-  scratch_.clear();
+  std::unique_lock lock{mutex_};
+  has_mail_.store(false, std::memory_order_relaxed);
+  const auto [accepted, staged, returned] =
+      std::array{std::exchange(accepted_, nullptr), std::exchange(staged_, nullptr), std::exchange(returned_, nullptr)};
+  lock.unlock();
+  open_in_order(accepted, [this](operation& each) { backlog_of(each).ready.push(&each); });
+  open_in_order(returned, [this](operation& each) { graph_.mark_complete(each); });
+  open_in_order(staged, [this](operation& each) { end_unqueued(each); });
   return true;
 }
 

@@ -40,7 +40,10 @@ class device_executor final : public executor {
     [[nodiscard]] bool can_issue() const;
   };
 
-  void post(std::vector<operation*>& box, operation& letter) noexcept;
+  /// A list through operation::next, newest first, so that posting allocates nothing.
+  using mailbox = operation*;
+
+  void post(mailbox& box, operation& letter) noexcept;
   void work();
   bool read_mail();
   bool issue_some();
@@ -76,7 +79,7 @@ class device_executor final : public executor {
   alignas(cache_line) std::atomic<bool> has_mail_ = false;
   std::mutex mutex_;
   std::condition_variable mail_came_;
-  std::vector<operation*> accepted_, staged_, returned_;
+  mailbox accepted_ = nullptr, staged_ = nullptr, returned_ = nullptr;
   bool sleeping_ = false;
   bool stopping_ = false;
   std::thread thread_;
