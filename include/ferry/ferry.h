@@ -1,4 +1,4 @@
-// Ferry from C11, and from any language that can call C. docs/c.md is its manual.
+// Ferry from C11, and from any language that can call C. docs/languages.md is its manual.
 //
 // A call that can fail returns a status, leaves its results untouched unless that is FERRY_OK, and lets no exception
 // out. Handles are opaque pointers. A null one is an error, except that destroying it does nothing. Indices count from

@@ -1,4 +1,4 @@
-"Devices, arrays, source kernels and flows of tasks, over Ferry's C API. docs/julia.md is the manual."
+"Devices, arrays, source kernels and flows of tasks, over Ferry's C API. docs/languages.md is the manual."
 module Ferry
 
 using LinearAlgebra: LinearAlgebra, PosDefException

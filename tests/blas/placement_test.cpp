@@ -4,6 +4,7 @@
 #include <vector>
 
 #include <ferry/blas.hpp>
+#include <ferry/ferry.hpp>
 
 #include "device/device_state.hpp"
 #include "flow/fixtures.hpp"
@@ -28,31 +29,34 @@ TEST_F(tiles_on_cuda, that_are_aligned_only_as_cpp_needs_are_refused_and_lose_no
 
 #if defined(FERRY_TEST_CLBLAST)
 
-/// Squares a matrix, which starts `skipped` bytes into a buffer, into the columns beside it.
-void check_square_at(const device& on, const buffer& memory, std::size_t skipped) {
-  const view<float, 2> both(reinterpret_cast<float*>(memory.data<std::byte>() + skipped), {2, 4}, layout::column_major,
+using narrow = std::complex<float>;
+
+/// y += A x, for four columns that start `skipped` bytes into a buffer.
+void check_product_at(const device& on, const buffer& memory, std::size_t skipped) {
+  const view<narrow, 2> all(reinterpret_cast<narrow*>(memory.data<std::byte>() + skipped), {2, 4}, layout::column_major,
                             3);
-  std::vector<float> values{1, 2, 3, 4, 1, 1, 1, 1};
-  const view<float, 2> on_host(values.data(), {2, 4}, layout::column_major);
+  std::vector<narrow> values{1, 2, 3, 4, 1, 2, 1, 1};
+  const view<narrow, 2> on_host(values.data(), {2, 4}, layout::column_major);
   queue copying{on};
-  copy(copying, both, on_host);
+  copy(copying, all, on_host);
   {
     flow flow{with_device(on)};
-    const data<float, 2> all = flow.adopt("all", both), a = all.slice({0, 2}, {0, 2});
-    blas::gemm(flow, 1.0F, a, a, 1.0F, all.slice({0, 2}, {2, 4}), {.on = on});
+    blas::gemv(flow, blas::transpose::no, 1, flow.adopt("a", all.slice({0, 2}, {0, 2})),
+               flow.adopt("x", subview(all, full_extent, 2)), 1, flow.adopt("y", subview(all, full_extent, 3)),
+               {.on = on});
     flow.wait();
   }
-  copy(copying, on_host, both);
-  EXPECT_THAT(values, testing::ElementsAre(1, 2, 3, 4, 8, 11, 16, 23));
+  copy(copying, on_host, all);
+  EXPECT_EQ(values, (std::vector<narrow>{1, 2, 3, 4, 1, 2, 8, 11}));
 }
 
 /// A device whose buffers are smaller than that reach tests only the end of its largest one.
 TEST(tiles_on_opencl, are_right_beyond_the_reach_of_an_int_and_at_any_alignment) {
   const device on = opencl_device();
-  constexpr std::size_t reach = sizeof(float) << 31U;
+  constexpr std::size_t reach = sizeof(narrow) << 31U;
   const buffer memory{on, std::min(reach + 256, on.state().description().largest_allocation)};
-  check_square_at(on, memory, memory.size() - 11 * sizeof(float));
-  check_square_at(on, memory, 2);
+  check_product_at(on, memory, memory.size() - 11 * sizeof(narrow));
+  check_product_at(on, memory, alignof(narrow));
 }
 
 #endif

@@ -28,6 +28,16 @@ struct bytewise_sum {
   }
 };
 
+template <class T, class Dimensions>
+struct incrementing;
+
+template <class T, int... D>
+struct incrementing<T, std::integer_sequence<int, D...>> {
+  void operator()(detail::repeated<index_t, D>... at, global_view<T, sizeof...(D)> all) const {
+    cells::of(view<T>(&all(at...), {1})).for_each_byte([](std::uint8_t& byte) { ++byte; });
+  }
+};
+
 template <template <class, int> class Whole, class T, int N>
 Whole<T, N> part_of(const Whole<T, N>& whole, const ranges& box) {
   return [&]<std::size_t... D>(std::index_sequence<D...>) {
@@ -97,6 +107,18 @@ class typed_array final : public modelled_array {
     owner.prefetch(part(slice), to);
   }
   void discard(flow& owner, const selection& slice) const override { owner.discard(part(slice)); }
+  void increment_in_a_loop(flow& owner, const selection& slice, double host_percent) const override {
+    owner.task("increment", updates(part(slice)))
+        .host_percent(host_percent)
+        .grain(16)
+        .for_each(part(slice).bounds(), incrementing<T, detail::dimensions<N>>{});
+  }
+  void save_and_restore(flow& owner, const selection& slice, const file& in,
+                        const std::function<void()>& between) const override {
+    write_file(owner, in, 0, part(slice), {.chunk_bytes = 512});
+    between();
+    read_file(owner, part(slice), in, 0, {.chunk_bytes = 768});
+  }
   void drop_handle() override { handle_ = {}; }
 
  private:

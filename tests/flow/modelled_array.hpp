@@ -48,6 +48,11 @@ class modelled_array {
   [[nodiscard]] virtual std::function<std::vector<std::uint8_t>()> fetch(flow& owner, const selection& slice) const = 0;
   virtual void prefetch(flow& owner, const selection& slice, const device& to) const = 0;
   virtual void discard(flow& owner, const selection& slice) const = 0;
+  /// Submits a split loop that adds 1 to each byte.
+  virtual void increment_in_a_loop(flow& owner, const selection& slice, double host_percent) const = 0;
+  /// Submits a write to the file, what `between` does, and a read of the same bytes.
+  virtual void save_and_restore(flow& owner, const selection& slice, const file& in,
+                                const std::function<void()>& between) const = 0;
   virtual void drop_handle() = 0;
 
   [[nodiscard]] cells model(const selection& slice) { return cells_in(model_.data(), slice); }

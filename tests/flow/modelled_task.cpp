@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <list>
+#include <thread>
 
 namespace ferry::test {
 namespace {
@@ -24,6 +25,19 @@ bool fold(const argument& into, const std::vector<std::uint8_t>& part) {
     byte = static_cast<std::uint8_t>((replaces ? 0 : byte) + *next++);
   });
   return true;
+}
+
+auto by_a_child(auto work_for) {
+  return [work_for](flow& children, const view_list& views) { children.task("child").run([=] { work_for(views)(); }); };
+}
+
+auto by_another_thread(auto work_for) {
+  return [work_for](completion done, const view_list& views) {
+    std::thread{[work = work_for(views), done = std::move(done)]() mutable {
+      work();
+      done.complete();
+    }}.detach();
+  };
 }
 
 }  // namespace
@@ -70,6 +84,9 @@ void modelled_task::submit(flow& to) const {
                   : to.task("random", accesses, guard_commutes ? commutes(guard->handle) : updates(guard->handle));
   task.priority(priority);
   if (rank) task.on_rank(*rank);
+  if (group) task.in(*group);
+  if (places.empty() && done_by == doer::child) return task.run_nested(by_a_child(bound));
+  if (places.empty() && done_by == doer::other_thread) return task.run_detached(by_another_thread(bound));
   if (places.empty()) return task.run(host_body);
   task.on(places);
   places.size() > 1 ? task.run(host_body, queue_body) : task.run(queue_body);

@@ -28,6 +28,8 @@ struct modelled_token {
 /// A task of a random program. It can be submitted to a flow, and carried out on the models.
 struct modelled_task {
   enum class outcome : std::uint8_t { ran, threw, was_skipped };
+  /// Who does the work of a host body that stands alone.
+  enum class doer : std::uint8_t { body, child, other_thread };
 
   void submit(flow& to) const;
   [[nodiscard]] outcome carry_out() const;
@@ -41,6 +43,8 @@ struct modelled_task {
   modelled_token* guard = nullptr;
   bool guard_commutes = false;
   std::optional<int> rank = {};
+  doer done_by = doer::body;
+  std::optional<task_group> group = {};
 
  private:
   [[nodiscard]] cell_work work_without_memory() const;

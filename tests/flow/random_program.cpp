@@ -7,6 +7,7 @@
 
 #include "flow/modelled_task.hpp"
 #include "support/arrays.hpp"
+#include "support/scratch_folder.hpp"
 
 namespace ferry::test {
 namespace {
@@ -67,6 +68,10 @@ class program {
         case 12:
         case 13:
         case 14: replay(); break;
+        case 15:
+        case 16: loop_over(random_argument()); break;
+        case 17: pass_through_a_file(random_argument()); break;
+        case 18: anything_fails() ? void() : group_.wait(); break;
         default: submit_random_task();
       }
     }
@@ -145,6 +150,9 @@ class program {
     task.guard = !anything_fails() && roll_.one_in(12) ? &token_ : nullptr;
     if (options_.ranks && roll_.one_in(3)) task.rank = static_cast<int>(roll_.between(0, flow_.ranks() - 1));
     task.guard_commutes = roll_.one_in(2);
+    if (roll_.one_in(6))
+      task.done_by = roll_.one_in(2) ? modelled_task::doer::child : modelled_task::doer::other_thread;
+    if (roll_.one_in(12)) task.group = group_;
     return task;
   }
 
@@ -212,6 +220,21 @@ class program {
     submit({++tasks_,
             {{wanted.array, wanted.slice, access_mode::write}},
             options_.devices_fail ? std::vector<device>{} : random_places()});
+  }
+
+  void loop_over(const argument& wanted) {
+    if (options_.devices_fail || is_poisoned(wanted)) return;
+    wanted.array->increment_in_a_loop(flow_, wanted.slice, 25 * static_cast<double>(roll_.between(0, 4)));
+    wanted.array->model(wanted.slice).for_each_byte([](std::uint8_t& byte) { ++byte; });
+  }
+
+  /// The model stays as it is.
+  void pass_through_a_file(const argument& wanted) {
+    if (options_.devices_fail || options_.ranks || is_poisoned(wanted)) return;
+    const modelled_task scribble{++tasks_, {{wanted.array, wanted.slice, access_mode::write}}, random_places()};
+    const file store{folder_.path("store"), file_mode::update,
+                     roll_.one_in(2) ? file_route::automatic : file_route::threads};
+    wanted.array->save_and_restore(flow_, wanted.slice, store, [&] { scribble.submit(flow_); });
   }
 
   /// False if the program had to start afresh.
@@ -313,7 +336,9 @@ class program {
 
   dice& roll_;
   const program_options& options_;
+  scratch_folder folder_;
   flow flow_;
+  task_group group_ = flow_.group("group");
   std::vector<std::unique_ptr<modelled_array>> arrays_;
   std::vector<borrower> borrowers_;
   std::vector<argument> on_loan_;
