@@ -26,6 +26,7 @@ class opencl_event final : public event_driver {
 
  private:
   [[nodiscard]] std::int64_t nanoseconds() const {
+    at.of->await(at.event.get());  // NVIDIA's driver may call a later command of the queue complete first
     cl_ulong time = 0;
     const cl_int status =
         clGetEventProfilingInfo(at.event.get(), CL_PROFILING_COMMAND_END, sizeof(time), &time, nullptr);
