@@ -12,6 +12,7 @@ endfunction()
 
 # ferry_export(TARGET PUBLIC|PRIVATE|TESTS SCOPE NAMES...) exports these functions, variables and classes of a C++
 # scope. PUBLIC is for what the public headers declare, and PRIVATE for what Ferry's other files need.
+# The scope C is for functions of that linkage.
 function(ferry_export target node scope)
   get_target_property(has_script ${target} FERRY_HAS_EXPORTS)
   if(NOT has_script)
@@ -19,15 +20,21 @@ function(ferry_export target node scope)
     set(script "")
     foreach(each PUBLIC PRIVATE TESTS)
       set(patterns "$<JOIN:$<TARGET_PROPERTY:${target},FERRY_${each}_EXPORTS>,$<SEMICOLON>\n>")
-      string(APPEND script "$<$<BOOL:${patterns}>:${ferry_node_${each}} { global: extern \"C++\" {\n${patterns};\n}; "
+      set(c_names "$<TARGET_PROPERTY:${target},FERRY_${each}_C_NAMES>")
+      string(APPEND script "$<$<BOOL:${patterns}>:${ferry_node_${each}} { global: $<$<BOOL:${c_names}>:${c_names};>\n"
+                           "extern \"C++\" {\n${patterns};\n}; "
                            "$<$<STREQUAL:${each},PUBLIC>:local: *; >};\n>")
     endforeach()
     _ferry_use_version_script(${target} "${script}")
   endif()
+  if(scope STREQUAL C)
+    set_property(TARGET ${target} APPEND PROPERTY FERRY_${node}_C_NAMES ${ARGN})
+    return()
+  endif()
   foreach(name IN LISTS ARGN)
     # One pattern for a variable, and one for a function or the members of a class. Neither needs a match, and neither
     # takes a longer name.
-    string(JOIN :: whole ${scope} ${name})
+    set(whole ${scope}::${name})
     string(REGEX REPLACE ".$" "[\\0]" variable ${whole})
     set_property(TARGET ${target} APPEND PROPERTY FERRY_${node}_EXPORTS ${variable} "${whole}[^a-z0-9_]*")
   endforeach()

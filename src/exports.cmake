@@ -27,8 +27,8 @@ ferry_export(ferry PRIVATE ferry::detail
   on_spare_queue owner_map parent_views pattern progress ranks_on recorder_of refuse_in_host_call
   refuse_in_host_call_or_capture regions_of remember_location running_task shape_of shape_text share_elements size_text
   start_of_run stated_tile stored_task submission::submit task_context this_node_seat thread_rank_scope
-  throw_compile_error transfer)
-ferry_export(ferry PRIVATE "" ferry_copy_blas_threshold)
+  throw_compile_error transfer vendor_devices)
+ferry_export(ferry PRIVATE C ferry_copy_blas_threshold)
 # libstdc++ counts there who waits on an atomic, and two counts would lose wake-ups.
 ferry_export(ferry PRIVATE std::__detail __waiter_pool_base::_S_for)
 

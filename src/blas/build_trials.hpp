@@ -10,7 +10,7 @@
 namespace ferry::blas::detail {
 
 /// Tries a program once on each device, so that one that cannot build it does not slow every call. A `Failure` is
-/// remembered, and any other is thrown. Any thread may use it.
+/// remembered, unless it is a lack of memory, and any other is thrown. Any thread may use it.
 template <class Failure>
 class build_trials {
  public:
@@ -27,6 +27,7 @@ class build_trials {
       program_.build(on);
     } catch (const Failure& failure) {
       refusal = failure.what();
+      if (dynamic_cast<const out_of_memory*>(&failure) != nullptr) return refusal;
     }
     const std::scoped_lock lock{mutex_};
     return refusals_.emplace(on.name(), refusal).first->second;

@@ -7,7 +7,9 @@
 #include <cmath>
 #include <csetjmp>
 #include <csignal>
+#include <filesystem>
 #include <fstream>
+#include <map>
 #include <thread>
 
 namespace {
@@ -98,16 +100,26 @@ TEST_P(forced_offload, is_right_in_both_processes_after_a_fork) {
 }
 #endif
 
+/// For each thread of this process, whether it blocks SIGTERM.
+std::map<std::string, bool> deafness_of_threads() {
+  std::map<std::string, bool> all;
+  for (const std::filesystem::path thread : std::filesystem::directory_iterator{"/proc/self/task"}) {
+    const std::string status = contents_of(thread / "status");
+    const std::size_t mask = status.find("SigBlk:");
+    if (mask != std::string::npos)
+      all[thread] = (std::stoull(status.substr(mask + 7), nullptr, 16) & (1U << (SIGTERM - 1U))) != 0;
+  }
+  return all;
+}
+
 TEST_P(forced_offload, leaves_signals_to_the_threads_of_the_program) {
   const scoped_variable only_its_own{"OPENBLAS_NUM_THREADS", "1"};
   expect_offloaded(8, [] {
+    const auto before = deafness_of_threads();
     expect_some_product(8);
-    sigset_t awaited;
-    ::sigemptyset(&awaited);
-    ::sigaddset(&awaited, SIGTERM);
-    ::pthread_sigmask(SIG_BLOCK, &awaited, nullptr);
-    ::kill(::getpid(), SIGTERM);
-    EXPECT_EQ(::sigwaitinfo(&awaited, nullptr), SIGTERM);
+    const auto after = deafness_of_threads();
+    EXPECT_GT(after.size(), before.size());
+    for (const auto& [thread, is_deaf] : after) EXPECT_EQ(is_deaf, !before.contains(thread) || before.at(thread));
   });
 }
 

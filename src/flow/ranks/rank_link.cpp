@@ -16,8 +16,10 @@ constexpr char break_note = 'b';
 constexpr char left_note = 'l';
 constexpr char unwinding_note = 'u';
 constexpr char caught_note = 'c';
+constexpr char overdue_note = 'o';
 
 constexpr std::size_t most_steps_ahead = std::size_t{1} << 18U;
+constexpr std::chrono::milliseconds time_between_reminders{200};
 
 std::exception_ptr failure_of(char kind, const std::string& text) {
   return kind == left_note ? std::make_exception_ptr(rank_left{text}) : std::make_exception_ptr(error{text});
@@ -57,6 +59,11 @@ void rank_link::post(int to, char kind, std::string_view text) {
   if (wire_) wire_->post_note(to, std::string(1, kind).append(text));
 }
 
+void rank_link::post_to_others(char kind, std::string_view text) {
+  for (int rank = 0; rank < ranks_; ++rank)
+    if (rank != own_) post(rank, kind, text);
+}
+
 void rank_link::note_step(const signature& step, const std::string& label) {
   so_far_.add(step.value);
   std::unique_lock lock{mutex_};
@@ -71,13 +78,12 @@ void rank_link::note_step(const signature& step, const std::string& label) {
 void rank_link::note_unwinding() {
   const bool is_unwinding = std::uncaught_exceptions() > exceptions_;
   if (is_unwinding ? !unwinding_.insert(own_).second : unwinding_.erase(own_) == 0) return;
-  for (int rank = 0; rank < ranks_; ++rank)
-    if (rank != own_) post(rank, is_unwinding ? unwinding_note : caught_note, {});
+  post_to_others(is_unwinding ? unwinding_note : caught_note, {});
 }
 
 std::shared_ptr<const void> rank_link::limit_wait_if_unwinding() noexcept try {
   if (std::uncaught_exceptions() <= exceptions_) return nullptr;
-  const auto deadline = std::make_shared<const clock::time_point>(clock::now() + patience_);
+  const auto deadline = std::make_shared<clock::time_point>(clock::now() + patience_);
   const std::scoped_lock lock{mutex_};
   deadline_ = deadline;
   return deadline;
@@ -89,9 +95,18 @@ void rank_link::on_tick() {
   const std::scoped_lock lock{mutex_};
   if (!unsent_.empty()) post((own_ + 1) % ranks_, steps_note, std::exchange(unsent_, {}));
   compare_steps();
-  if (const auto deadline = deadline_.lock(); !deadline || clock::now() < *deadline) return;
-  for (int rank = 0; rank < ranks_; ++rank)
-    if (rank != own_ && !unwinding_.contains(rank)) return report_lone_exception(own_, rank);
+  if (const auto deadline = deadline_.lock(); deadline && clock::now() >= *deadline) {
+    *deadline = clock::now() + time_between_reminders;
+    remind_others();
+  }
+}
+
+// Only a rank itself knows whether it is behind because it is unwinding too. But one without a flow would not answer.
+void rank_link::remind_others() {
+  if (!own_steps_.empty() && compared_ == 0) return report_lone_exception(own_, previous_rank());
+  std::string steps;
+  append_number(steps, steps_taken());
+  post_to_others(overdue_note, steps);
 }
 
 void rank_link::on_note(int from, std::string note) {
@@ -100,6 +115,10 @@ void rank_link::on_note(int from, std::string note) {
   if (note[0] == break_note || note[0] == left_note) return break_off(failure_of(note[0], std::string{text}));
   if (note[0] == unwinding_note) return void(unwinding_.insert(from));
   if (note[0] == caught_note) return void(unwinding_.erase(from));
+  if (note[0] == overdue_note) {
+    if (steps_taken() < take_number(text) && deadline_.expired()) report_lone_exception(from, own_);
+    return;
+  }
   if (note[0] == gather_note) {
     gathered_[from].emplace_back(text);
     return changed_.notify_all();
@@ -112,7 +131,7 @@ void rank_link::compare_steps() {
   if (own_steps_.size() >= most_steps_ahead) changed_.notify_all();
   for (; !own_steps_.empty() && !previous_ranks_steps_.empty() && !failure_; ++compared_) {
     if (own_steps_.front().check != previous_ranks_steps_.front()) {
-      report_difference((own_ + ranks_ - 1) % ranks_, fmt::format("at step {}, which on rank {} is {}", compared_ + 1,
+      report_difference(previous_rank(), fmt::format("at step {}, which on rank {} is {}", compared_ + 1,
                                                                   own_, own_steps_.front().label));
     }
     own_steps_.pop_front();
@@ -151,8 +170,7 @@ void rank_link::give_up(const std::exception_ptr& cause) {
 
 void rank_link::break_off_all(char kind, const std::string& text) {
   if (failure_) return;
-  for (int rank = 0; rank < ranks_; ++rank)
-    if (rank != own_) post(rank, kind, text);
+  post_to_others(kind, text);
   break_off(failure_of(kind, text));
 }
 

@@ -43,7 +43,8 @@ class rank_link final : private transport_listener {
   std::vector<std::string> gather(const std::string& own);
 
   /// Keep the result during a destructor's wait for the other ranks. If an exception has brought only this rank there,
-  /// they may be waiting for it outside the flow, so the link then breaks after FERRY_MPI_PATIENCE.
+  /// they may be waiting for it outside the flow. So after FERRY_MPI_PATIENCE, a rank that is behind this one and in no
+  /// such wait breaks the link.
   [[nodiscard]] std::shared_ptr<const void> limit_wait_if_unwinding() noexcept;
 
   /// Null until the ranks have differed, or one is lost. From then on all messages fail.
@@ -65,8 +66,13 @@ class rank_link final : private transport_listener {
   void on_mismatch(int peer) override;
   void on_loss(std::exception_ptr cause) override;
 
+  [[nodiscard]] int previous_rank() const { return (own_ + ranks_ - 1) % ranks_; }
+
   // These need the lock.
+  [[nodiscard]] std::uint64_t steps_taken() const { return compared_ + own_steps_.size(); }
   void post(int to, char kind, std::string_view text);
+  void post_to_others(char kind, std::string_view text);
+  void remind_others();
   std::string next_from(int rank, std::unique_lock<std::mutex>& lock);
   void compare_steps();
   void report_difference(int peer, const std::string& detail);
@@ -89,7 +95,7 @@ class rank_link final : private transport_listener {
   std::uint64_t compared_ = 0;
   std::map<int, std::deque<std::string>> gathered_;  ///< by sender
   std::set<int> unwinding_;  ///< the ranks whose latest step came from a destructor, after an exception
-  std::weak_ptr<const clock::time_point> deadline_;
+  std::weak_ptr<clock::time_point> deadline_;
   std::exception_ptr failure_;
   std::atomic<bool> is_broken_ = false;
   std::unique_ptr<transport> wire_;

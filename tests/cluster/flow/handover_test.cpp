@@ -6,7 +6,6 @@
 #include "support/dice.hpp"
 #include "support/pinned.hpp"
 #include "support/queue_hold.hpp"
-#include "support/scoped_setting.hpp"
 
 namespace ferry::test {
 namespace {
@@ -92,23 +91,6 @@ TEST(thread_ranks, that_wait_for_a_handover_stop_when_the_other_end_has_thrown) 
       if (ranks.rank() == thrower) throw std::range_error{"early"};
       flow.task("hop", updates(x)).on_rank(1).run(scale(2, 1));
       EXPECT_THROW(flow.wait(), error);
-    };
-    EXPECT_THROW(cluster::run_thread_ranks(2, program), std::range_error);
-  }
-}
-
-TEST(thread_ranks, that_throw_leave_their_flow_although_the_others_wait_outside_it) {
-  const scoped_setting patience{"FERRY_MPI_PATIENCE", "0"};
-  for (const bool adopts : {false, true}) {
-    const auto program = [&](const rank_set& ranks) {
-      std::vector<number> values(4);
-      flow flow{ranks, host_only()};
-      const data<number> x = adopts ? flow.adopt("x", values) : flow.create<number>("x", {4});
-      flow.task("set", writes(x)).on_rank(1).run(set_to(1));
-      if (ranks.rank() == 0) throw std::range_error{"early"};
-      queue on{host()};
-      number never = 0;
-      cluster::channel{ranks, 0}.receive(on, view<number>(&never, {1}));
     };
     EXPECT_THROW(cluster::run_thread_ranks(2, program), std::range_error);
   }
