@@ -1,6 +1,10 @@
 // MPI for any container, on any device. Link ferry::mpi.
 #pragma once
 
+#if !__has_include(<mpi.h>)
+#error "<ferry/mpi.hpp> needs MPI: ask find_package(ferry) for the component mpi, and link ferry::mpi"
+#endif
+
 #include <ferry/mpi/collectives.hpp>
 #include <ferry/mpi/environment.hpp>
 #include <ferry/mpi/error.hpp>

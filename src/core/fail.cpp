@@ -32,8 +32,11 @@ void throw_bad_slice(std::string_view name, int dimension, range part, index_t e
        subject, extent);
 }
 
-void throw_bad_index(int dimension, index_t index, range bounds) {
-  fail("index {} is out of the bounds [{}, {}) in dimension {}", index, bounds.begin, bounds.end, dimension);
+void throw_bad_index(int dimension, index_t index, range bounds, bool in_split_loop) {
+  fail("index {} is out of the bounds [{}, {}) in dimension {}{}", index, bounds.begin, bounds.end, dimension,
+       in_split_loop ? "; a global_view takes the whole array's indices, within the slice and the halo of the loop's "
+                       "index; correct the index, or widen the halo or make it periodic"
+                     : "");
 }
 
 void throw_negative_extent(int dimension, index_t extent) {

@@ -38,8 +38,9 @@ std::atomic<ledger*> the_ledger = nullptr;
 std::string as_table(const std::vector<entry>& entries) {
   constexpr std::string_view row = "{:<14}{:>12}{:>18}{:>18}{:>12}{}\n";
   const bool metered = std::ranges::any_of(entries, [](const entry& each) { return each.joules.has_value(); });
-  std::string text = "Ferry statistics\n" + fmt::format(row, "device", "tasks", "bytes_in", "bytes_out", "evictions",
-                                                        metered ? "        joules" : "");
+  const char* rank = rank_from_launcher();
+  std::string text = rank != nullptr ? fmt::format("Ferry statistics of rank {}\n", rank) : "Ferry statistics\n";
+  text += fmt::format(row, "device", "tasks", "bytes_in", "bytes_out", "evictions", metered ? "        joules" : "");
   for (const auto& [name, counters, meter, joules] : entries) {
     const device_statistics done = counters->read();
     text += fmt::format(row, name, done.tasks, done.bytes_in, done.bytes_out, done.evictions,

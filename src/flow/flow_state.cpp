@@ -104,8 +104,10 @@ void flow_state::check_uses(const caller& who, std::span<const use> of_one_acces
     finds_any = finds_any || (each.data->spread ? each.data->spread->held.any_written(each.where)
                                                 : each.data->any_written(each.where));
   }
-  if (reads && !finds_any)
-    fail("{} reads a slice of \"{}\" none of which has been written", who.text(), of_one_access[0].data->name);
+  if (!reads || finds_any) return;
+  const bool updates = of_one_access[0].mode == access_mode::update;
+  fail("{} reads a slice of \"{}\" none of which has been written{}", who.text(), of_one_access[0].data->name,
+       updates ? "; if it needs no old values, declare ferry::writes, or pass ferry::replacing to ferry::reduces" : "");
 }
 
 void flow_state::resume_slowly() {

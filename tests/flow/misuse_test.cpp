@@ -29,6 +29,7 @@ TEST(submission, refuses_to_read_created_data_none_of_which_was_written) {
   EXPECT_THAT([&] { read_on_host(flow, x); }, fails_with("\"reader\"", "\"x\"", "none of which has been written"));
   flow.task("part", writes(x.slice({0, 3}))).on(accelerator).run(scale(0, 6));
   EXPECT_THAT([&] { flow.task("update", updates(x.slice({3, 10}))).run(set_to(0)); }, fails_with("\"update\""));
+  EXPECT_THAT([&] { flow.task("add", reduces(x.slice({3, 4}), sum)).run(set_to(0)); }, fails_with("ferry::replacing"));
   EXPECT_EQ(flow.acquire(reads(x)).view()(2), 6);
 }
 

@@ -7,6 +7,7 @@
 
 #include <ferry/array/reducers.hpp>
 #include <ferry/core/compiler.hpp>
+#include <ferry/core/kernel_call.hpp>
 
 namespace ferry {
 namespace detail {
@@ -77,7 +78,7 @@ FERRY_KERNEL T atomic_compare_exchange(T& target, std::type_identity_t<T> expect
 template <detail::atomic_number T, class Combine>
 FERRY_KERNEL T atomic_combine(T& target, std::type_identity_t<T> value, const Combine& combine) {
   for (T expected = ferry::atomic_load(target);;) {
-    const T desired = combine(expected, value);
+    const T desired = FERRY_DETAIL_CALL(combine, expected, value);
     if (detail::word(desired) == detail::word(expected)) return expected;
     const T found = ferry::atomic_compare_exchange(target, expected, desired);
     if (detail::word(found) == detail::word(expected)) return found;

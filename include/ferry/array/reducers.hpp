@@ -6,6 +6,7 @@
 
 #include <ferry/array/loops/checks.hpp>
 #include <ferry/core/compiler.hpp>
+#include <ferry/core/kernel_call.hpp>
 
 namespace ferry {
 namespace detail {
@@ -88,7 +89,7 @@ class reducer {
     static_assert(std::is_same_v<Value, T>, "the identity of a reducer must have the type of the result");
     return identity_;
   }
-  FERRY_KERNEL T operator()(const T& a, const T& b) const { return combine_(a, b); }
+  FERRY_KERNEL T operator()(const T& a, const T& b) const { return FERRY_DETAIL_CALL(combine_, a, b); }
 
  private:
   T identity_;

@@ -9,6 +9,7 @@
 
 #if defined(FERRY_DETAIL_GPU_BACKEND)
 #include <ferry/array/loops/gpu_combine.hpp>
+#include <ferry/core/kernel_call.hpp>
 #include <ferry/core/stop_kernel.hpp>
 #endif
 
@@ -83,9 +84,9 @@ class team {
 #if defined(FERRY_DETAIL_DEVICE_PASS)
     const index_t step = is_nested ? 1 : detail::gpu_thread::block_size().x;
     for (index_t i = all.begin + (is_nested ? 0 : detail::gpu_thread::index().x); i < all.end; i += step)
-      body(index_t{i});
+      FERRY_DETAIL_CALL(body, index_t{i});
 #else
-    for (index_t i = all.begin; i < all.end; ++i) body(index_t{i});
+    for (index_t i = all.begin; i < all.end; ++i) FERRY_DETAIL_CALL(body, index_t{i});
 #endif
     in_inner_loop_ = is_nested;
   }
@@ -98,7 +99,7 @@ class team {
   /// One member calls `body()`. No barrier follows.
   template <class Body>
   FERRY_KERNEL void once(const Body& body) const {
-    for_each(1, [&](index_t /*only*/) { body(); });
+    for_each(1, [&](index_t /*only*/) { FERRY_DETAIL_CALL(body); });
   }
 
   /// As for_each, with `body(i, part)` as in parallel_reduce. Every member gets the result. It acts as a barrier too.
@@ -107,7 +108,7 @@ class team {
     detail::check_takes_reference<Body, index_t, T>();
     const T identity = detail::identity_of<T>(combine);
     T part = identity;
-    for_each(all, [&](index_t i) { body(i, part); });
+    for_each(all, [&](index_t i) { FERRY_DETAIL_CALL(body, i, part); });
 #if defined(FERRY_DETAIL_DEVICE_PASS)
     constexpr unsigned most_warps = detail::most_team_members / detail::warp_threads;
     if (!in_inner_loop_) part = detail::reduce_block<most_warps>(part, identity, combine);

@@ -12,6 +12,7 @@
 #include <ferry/array/loops/team_loop.hpp>
 #include <ferry/array/parallel_reduce.hpp>
 #include <ferry/array/team.hpp>
+#include <ferry/core/kernel_call.hpp>
 #include <ferry/device/buffer.hpp>
 
 namespace ferry {
@@ -42,7 +43,7 @@ namespace detail {
 template <class T, class Kernel>
 struct store_term {
   FERRY_KERNEL void operator()(const team& own) const {
-    const T term = kernel(own);
+    const T term = FERRY_DETAIL_CALL(kernel, own);
     own.once([&] { terms[own.index()] = term; });
   }
 

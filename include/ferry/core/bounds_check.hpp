@@ -14,11 +14,11 @@ constexpr bool checks_bounds = true;
 constexpr bool checks_bounds = false;
 #endif
 
-[[noreturn]] void throw_bad_index(int dimension, index_t index, range bounds);
+[[noreturn]] void throw_bad_index(int dimension, index_t index, range bounds, bool in_split_loop);
 
 template <bool Checked = checks_bounds>
 FERRY_KERNEL void check_index([[maybe_unused]] int dimension, [[maybe_unused]] index_t index,
-                              [[maybe_unused]] range bounds) {
+                              [[maybe_unused]] range bounds, [[maybe_unused]] bool in_split_loop = false) {
   if constexpr (Checked) {
     if (bounds.begin <= index && index < bounds.end) return;
 #if defined(FERRY_DETAIL_DEVICE_PASS)
@@ -26,7 +26,7 @@ FERRY_KERNEL void check_index([[maybe_unused]] int dimension, [[maybe_unused]] i
                              static_cast<long long>(index), static_cast<long long>(bounds.begin),
                              static_cast<long long>(bounds.end), dimension);
 #else
-    throw_bad_index(dimension, index, bounds);
+    throw_bad_index(dimension, index, bounds, in_split_loop);
 #endif
   }
 }

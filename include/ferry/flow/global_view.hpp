@@ -21,7 +21,7 @@ struct allowed_indices {
     bool may_leave = true;
     for (int d = 0; d < N; ++d) {
       const index_t width = may_leave ? widths[d] : 0;
-      check_index<true>(d, at[d], {core[d].begin - width, core[d].end + width});
+      check_index<true>(d, at[d], {core[d].begin - width, core[d].end + width}, true);
       if (star && (at[d] < core[d].begin || at[d] >= core[d].end)) may_leave = false;
     }
   }
@@ -56,7 +56,7 @@ class global_view {
     if constexpr (Checked) {
       const indices<N> at{index...};
       allowed_.check(at);
-      for (int axis = 0; axis < N; ++axis) detail::check_index<true>(axis, at[axis], bounds_[axis]);
+      for (int axis = 0; axis < N; ++axis) detail::check_index<true>(axis, at[axis], bounds_[axis], true);
     }
     index_t offset = origin_;
     int d = 0;

@@ -13,6 +13,7 @@
 #include "command/trace/event_reader.hpp"
 #include "command/trace/spelling.hpp"
 #include "core/fail.hpp"
+#include "core/report_path.hpp"
 
 namespace ferry::command {
 namespace {
@@ -159,6 +160,15 @@ class timeline_builder {
   std::uint64_t bytes_left_ = std::uint64_t{1} << 63U;
 };
 
+[[noreturn]] void throw_unreadable(const std::string& path) {
+  const std::string reason = system_reason();
+  const std::string of_first_rank = detail::tagged_path(path, "0");
+  if (std::ifstream{of_first_rank})
+    detail::fail(R"(cannot read "{}": {}; each rank writes a trace of its own, such as "{}")", path, reason,
+                 of_first_rank);
+  detail::fail("cannot read \"{}\": {}", path, reason);
+}
+
 }  // namespace
 
 timeline read_trace(const std::string& path) {
@@ -166,7 +176,7 @@ timeline read_trace(const std::string& path) {
   const std::string name = piped ? "standard input" : path;
   std::ifstream file;
   if (!piped) file.open(path, std::ios::binary);
-  if (!piped && !file) detail::fail("cannot read \"{}\": {}", name, system_reason());
+  if (!piped && !file) throw_unreadable(path);
 
   timeline_builder builder;
   for_each_event(piped ? std::cin : file, name, [&](const event& next) { builder.add(next); });

@@ -1,5 +1,7 @@
 #include "flow/ranks/rank_link.hpp"
 
+#include <algorithm>
+#include <cstdio>
 #include <cstring>
 
 #include "core/configuration.hpp"
@@ -99,6 +101,21 @@ void rank_link::on_tick() {
     *deadline = clock::now() + time_between_reminders;
     remind_others();
   }
+  watch_previous_rank();
+}
+
+// It may be slow, or wait outside the flow for this rank, and nothing tells the two apart.
+void rank_link::watch_previous_rank() {
+  const clock::time_point now = clock::now();
+  if (own_steps_.empty() || std::exchange(compared_at_tick_, compared_) != compared_) level_at_ = now;
+  if (has_named_laggard_ || failure_ || now - level_at_ < std::max(patience_, std::chrono::seconds{1})) return;
+  has_named_laggard_ = true;
+  std::fprintf(
+      stderr,
+      "ferry: rank %d has come to %s, and rank %d has not in %lld s. Unless it is only slow, it has left out a call "
+      "that all ranks must make; see FERRY_MPI_PATIENCE\n",
+      own_, own_steps_.front().label.c_str(), previous_rank(),
+      static_cast<long long>(std::chrono::duration_cast<std::chrono::seconds>(now - level_at_).count()));
 }
 
 // Only a rank itself knows whether it is behind because it is unwinding too. But one without a flow would not answer.
@@ -131,8 +148,8 @@ void rank_link::compare_steps() {
   if (own_steps_.size() >= most_steps_ahead) changed_.notify_all();
   for (; !own_steps_.empty() && !previous_ranks_steps_.empty() && !failure_; ++compared_) {
     if (own_steps_.front().check != previous_ranks_steps_.front()) {
-      report_difference(previous_rank(), fmt::format("at step {}, which on rank {} is {}", compared_ + 1,
-                                                                  own_, own_steps_.front().label));
+      report_difference(previous_rank(), fmt::format("at step {}, which on rank {} is {}", compared_ + 1, own_,
+                                                     own_steps_.front().label));
     }
     own_steps_.pop_front();
     previous_ranks_steps_.pop_front();

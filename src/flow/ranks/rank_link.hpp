@@ -22,8 +22,8 @@ namespace ferry::detail {
 /// A flow's transport, and what the ranks tell each other beside their data.
 ///
 /// Each rank streams a hash of its steps to the next, which compares them with its own. The rank that is furthest
-/// behind can always go on unless some pair differs before that point, so ranks that differ get an error and never
-/// hang.
+/// behind can always go on unless some pair differs before that point, so ranks that differ get an error. One
+/// that stops making calls is named on standard error.
 class rank_link final : private transport_listener {
  public:
   rank_link(rank_source& ranks, std::function<bool()> fills_cores);
@@ -73,6 +73,7 @@ class rank_link final : private transport_listener {
   void post(int to, char kind, std::string_view text);
   void post_to_others(char kind, std::string_view text);
   void remind_others();
+  void watch_previous_rank();
   std::string next_from(int rank, std::unique_lock<std::mutex>& lock);
   void compare_steps();
   void report_difference(int peer, const std::string& detail);
@@ -92,7 +93,9 @@ class rank_link final : private transport_listener {
   std::string unsent_;  ///< checks
   std::deque<own_step> own_steps_;
   std::deque<std::uint64_t> previous_ranks_steps_;
-  std::uint64_t compared_ = 0;
+  std::uint64_t compared_ = 0, compared_at_tick_ = 0;
+  clock::time_point level_at_ = clock::now();  ///< when the previous rank last took a step, or was not behind
+  bool has_named_laggard_ = false;
   std::map<int, std::deque<std::string>> gathered_;  ///< by sender
   std::set<int> unwinding_;  ///< the ranks whose latest step came from a destructor, after an exception
   std::weak_ptr<clock::time_point> deadline_;

@@ -8,7 +8,7 @@ if(FERRY_HAS_BLAS)
   target_link_libraries(ferry_test_on_ranks PUBLIC ferry_test_dense)
 endif()
 
-ferry_add_test(ranks SOURCES handover_test.cpp on_threads.cpp unwinding_test.cpp LIBRARIES ferry_test_on_ranks ferry::cluster)
+ferry_add_test(ranks SOURCES handover_test.cpp on_threads.cpp patience_test.cpp LIBRARIES ferry_test_on_ranks ferry::cluster)
 if(FERRY_HAS_MPI)
   ferry_add_mpi_test(mpi_ranks SOURCES on_processes.cpp LIBRARIES ferry_test_on_ranks ferry::cluster RANKS 1 2 3 4 TIMEOUT 300)
 endif()

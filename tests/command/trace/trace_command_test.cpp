@@ -68,6 +68,14 @@ TEST(trace_command, says_what_is_wrong_with_a_file_and_draws_nothing) {
   }
 }
 
+TEST(trace_command, points_to_the_files_of_ranks) {
+  scratch_folder folder;
+  const std::filesystem::path of_rank = folder.write("run.0.json", small_run().text());
+  const outcome result = run({.arguments = {"trace", of_rank.parent_path() / "run.json"}});
+  EXPECT_EQ(result.status, 1);
+  EXPECT_THAT(result.errors, testing::HasSubstr(of_rank.string()));
+}
+
 TEST(trace_command, gets_through_long_lists_of_objects) {
   std::string list = "[{}";
   for (int i = 0; i < 500'000; ++i) list += ",{}";

@@ -27,13 +27,13 @@ TEST(checked_loops, allow_all_of_a_halo) {
 }
 
 TEST(checked_loops, catch_what_only_another_split_would_get_wrong) {
-  EXPECT_THAT([] { touch_neighbours(halo{1}, {2, 0}); }, fails_with("index 5", "[2, 5)"));
+  EXPECT_THAT([] { touch_neighbours(halo{1}, {2, 0}); }, fails_with("index 5", "[2, 5)", "widen the halo"));
   EXPECT_THAT([] { touch_neighbours(halo{1}.star(), {1, 1}); }, fails_with("index 4", "[3, 4)"));
   EXPECT_THAT([] { touch_neighbours(halo{1}, {}, {0, 1}); }, fails_with("index 4", "[3, 4)"));
 }
 
 TEST(checked_loops, catch_an_index_beyond_the_slice) {
-  EXPECT_THAT([] { touch_neighbours(halo{4}.periodic(0), {0, -4}); }, fails_with("index -1", "[0, 8)"));
+  EXPECT_THAT([] { touch_neighbours(halo{4}.periodic(0), {0, -4}); }, fails_with("index -1", "[0, 8)", "periodic"));
 }
 
 }  // namespace

@@ -41,10 +41,11 @@ TEST(energy, goes_unmentioned_without_a_meter) {
   GTEST_FLAG_SET(death_test_style, "threadsafe");
   const auto leave = [] {
     configure("FERRY_STATS", "1");
+    ::setenv("PMI_RANK", "3", 1);  // NOLINT(concurrency-mt-unsafe)
     detail::make_counters("foreign", std::string(16, 'b'));
     std::exit(0);  // NOLINT(concurrency-mt-unsafe)
   };
-  EXPECT_EXIT(leave(), testing::ExitedWithCode(0), "^Ferry statistics\n[^\n]*evictions\nforeign( +0){4}\n$");
+  EXPECT_EXIT(leave(), testing::ExitedWithCode(0), "^Ferry statistics of rank 3\n[^\n]*evictions\nforeign( +0){4}\n$");
 }
 
 using energy_on_cuda = with_cuda;

@@ -9,6 +9,7 @@
 
 #include <ferry/array/loops/checks.hpp>
 #include <ferry/core/box.hpp>
+#include <ferry/core/kernel_call.hpp>
 
 namespace ferry::detail {
 
@@ -45,7 +46,7 @@ struct loop_nest {
   FERRY_KERNEL static void call_each(const Kernel& kernel, const indices<N>& at,
                                      std::integer_sequence<int, D...> /*all*/, Rest&... rest) {
     if constexpr (sizeof...(Rest) > 0) check_part<Kernel, Rest...>(at[D]...);
-    kernel(at[dimension_at<N>(Order, D)]..., rest...);
+    FERRY_DETAIL_CALL(kernel, at[dimension_at<N>(Order, D)]..., rest...);
   }
 };
 

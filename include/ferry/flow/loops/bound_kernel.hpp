@@ -6,6 +6,7 @@
 #include <utility>
 
 #include <ferry/array/reducers.hpp>
+#include <ferry/core/kernel_call.hpp>
 #include <ferry/flow/loops/request.hpp>
 
 namespace ferry::detail {
@@ -102,7 +103,7 @@ struct bound_kernel<Kernel, Checked, std::integer_sequence<int, D...>,
 
   template <class Parts>
   FERRY_KERNEL void operator()(repeated<index_t, D>... at, [[maybe_unused]] Parts& parts) const {
-    kernel(at..., member<I>(operands).template argument<I, Checked>(parts, at...)...);
+    FERRY_DETAIL_CALL(kernel, at..., member<I>(operands).template argument<I, Checked>(parts, at...)...);
   }
 
   Kernel kernel;

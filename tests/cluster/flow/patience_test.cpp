@@ -1,4 +1,4 @@
-// An exception that unwinds past a flow's arrays waits for the other ranks only while they may still come.
+// Ranks that wait for one which may never come: after an exception, or at a call that it has left out.
 #include <chrono>
 #include <thread>
 
@@ -83,6 +83,21 @@ TEST(an_exception_on_all_ranks, spares_the_flow_however_long_their_tasks_take) {
     }
     EXPECT_NO_THROW(flow.wait());
   });
+}
+
+TEST(a_rank_that_lags, is_named_once_with_the_call_and_may_still_come) {
+  const scoped_setting patience{"FERRY_MPI_PATIENCE", "1"};
+  testing::internal::CaptureStderr();
+  cluster::run_thread_ranks(2, [](const rank_set& ranks) {
+    flow flow{ranks, host_only()};
+    const data<number> x = flow.create<number>("x", {4});
+    flow.task("set", writes(x)).on_rank(1).run(set_to(3));
+    flow.wait();
+    if (ranks.rank() == 1) std::this_thread::sleep_for(std::chrono::milliseconds{2500});
+    EXPECT_EQ(flow.fetch(x).get()(0), 3);
+  });
+  EXPECT_THAT(testing::internal::GetCapturedStderr(),
+              testing::MatchesRegex("ferry: rank 0 has come to [^\n]*fetch[^\n]*, and rank 1 has not in [^\n]*\n"));
 }
 
 }  // namespace
