@@ -12,6 +12,8 @@
 #include <map>
 #include <thread>
 
+#include "support/scratch_folder.hpp"
+
 namespace {
 std::jmp_buf after_xerbla;
 int refused_argument = 0;
@@ -103,11 +105,11 @@ TEST_P(forced_offload, is_right_in_both_processes_after_a_fork) {
 /// For each thread of this process, whether it blocks SIGTERM.
 std::map<std::string, bool> deafness_of_threads() {
   std::map<std::string, bool> all;
-  for (const std::filesystem::path thread : std::filesystem::directory_iterator{"/proc/self/task"}) {
-    const std::string status = contents_of(thread / "status");
+  for (const auto& thread : std::filesystem::directory_iterator{"/proc/self/task"}) {
+    const std::string status = contents_of(thread.path() / "status");
     const std::size_t mask = status.find("SigBlk:");
     if (mask != std::string::npos)
-      all[thread] = (std::stoull(status.substr(mask + 7), nullptr, 16) & (1U << (SIGTERM - 1U))) != 0;
+      all[thread.path()] = (std::stoull(status.substr(mask + 7), nullptr, 16) & (1U << (SIGTERM - 1U))) != 0;
   }
   return all;
 }
