@@ -14,7 +14,7 @@ namespace ferry::blas::detail {
 template <class Failure>
 class build_trials {
  public:
-  explicit build_trials(program tried) : program_(std::move(tried)) {}
+  explicit build_trials(const program& tried) : program_(tried) {}
 
   /// Why the device cannot build the program. Empty if it has built it.
   [[nodiscard]] std::string refusal_of(const device& on) {

@@ -27,11 +27,11 @@ bool fold(const argument& into, const std::vector<std::uint8_t>& part) {
   return true;
 }
 
-auto by_a_child(auto work_for) {
+auto by_a_child(const auto& work_for) {
   return [work_for](flow& children, const view_list& views) { children.task("child").run([=] { work_for(views)(); }); };
 }
 
-auto by_another_thread(auto work_for) {
+auto by_another_thread(const auto& work_for) {
   return [work_for](completion done, const view_list& views) {
     std::thread{[work = work_for(views), done = std::move(done)]() mutable {
       work();

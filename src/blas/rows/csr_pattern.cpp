@@ -86,9 +86,9 @@ range csr_pattern::columns_of(range rows) const {
   return all;
 }
 
-std::shared_ptr<const csr_pattern> make_pattern(flow& flow, std::string_view name, indices<2> extents,
+std::shared_ptr<const csr_pattern> make_pattern(flow& flow, std::string_view label, indices<2> extents,
                                                 index_span row_offsets, index_span column_indices, index_t values) {
-  return std::make_shared<csr_pattern>(flow, name, extents, row_offsets, column_indices, values);
+  return std::make_shared<csr_pattern>(flow, label, extents, row_offsets, column_indices, values);
 }
 
 }  // namespace ferry::blas::detail
