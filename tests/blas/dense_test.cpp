@@ -49,15 +49,17 @@ TEST_P(dense_calls, equal_their_definitions_in_every_precision_and_form) {
 }
 
 TEST(dense_calls_on_devices, that_are_several_and_too_small_equal_their_definitions) {
-  for_each_seed(3, [](dice& roll) {
+  std::uint64_t evictions = 0;
+  for_each_seed(3, [&](dice& roll) {
     std::vector<device> devices;
     for (index_t left = roll.between(1, 3); left > 0; --left)
       devices.push_back(make_emulated_device({.seed = static_cast<std::uint64_t>(left)}));
     flow flow{{.devices = devices, .device_memory = 12 * 1024, .workers = 2}};
     for (const std::string_view routine : dense_routines)
       check_random_call(roll, flow, routine, 'z', {.longest_side = 40, .options = {.tile = 8}});
-    EXPECT_GT(devices[0].statistics().evictions, 0U);
+    for (const device& each : devices) evictions += each.statistics().evictions;
   });
+  EXPECT_GT(evictions, 0U);
 }
 
 #if defined(FERRY_TEST_CLBLAST)

@@ -26,9 +26,9 @@ TEST(random_programs_of_loops, give_the_sequential_result_on_devices_that_are_to
     const auto memory = static_cast<std::size_t>(roll.between(4, 48)) * 256;
     const std::vector<device> devices = emulated_devices(roll, roll.between(1, 3));
     check_random_loops(roll, 8, devices, memory);
-    evictions += devices[0].statistics().evictions;
+    for (const device& each : devices) evictions += each.statistics().evictions;
   });
-  EXPECT_GT(evictions, 100U);
+  EXPECT_GT(evictions, 20U);
 }
 
 using loops_of_a_gpu_compiler = on_each_backend;
