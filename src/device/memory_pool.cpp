@@ -28,7 +28,7 @@ std::optional<std::vector<event>> work_in_flight_if_known() {
   if (in_host_call()) return {};
   try {
     return work_in_flight();
-  } catch (const error&) {
+  } catch (const std::exception&) {
     return {};
   }
 }
@@ -110,10 +110,11 @@ void* memory_pool::reuse(std::size_t bytes) {
       continue;
     }
     void* block = each->second.address;
-    in_use_.emplace(block, each->first);
-    used_bytes_ += each->first;
-    kept_bytes_ -= each->first;
-    kept_.erase(each);
+    kept_blocks::node_type& entry = in_use_[block];
+    entry = kept_.extract(each);
+    entry.mapped().earlier_work.reset();
+    used_bytes_ += entry.key();
+    kept_bytes_ -= entry.key();
     return block;
   }
   return nullptr;
@@ -126,24 +127,32 @@ void* memory_pool::allocate_new(std::size_t bytes) {
   void* block = owner_.driver().allocate(bytes, kind_);
   if (block == nullptr) return nullptr;
   if (is_contested() && !std::exchange(answers_calls_, true)) answer_calls_for(owner_);
-  if (!owner_.is_host()) remember_location(block, bytes, {&owner_, kind_});
-  in_use_.emplace(block, bytes);
+  try {
+    if (!owner_.is_host()) remember_location(block, bytes, {&owner_, kind_});
+    kept_blocks one;
+    in_use_.emplace(block, one.extract(one.emplace(bytes, kept_block{block, {}})));
+  } catch (...) {
+    give_to_driver(block, bytes);
+    throw;
+  }
   used_bytes_ += bytes;
   return block;
 }
 
+void memory_pool::give_to_driver(void* block, std::size_t bytes) noexcept {
+  if (!owner_.is_host()) forget_location(block);
+  owner_.driver().release(block, bytes, kind_);
+}
+
 void memory_pool::release(void* block) noexcept {
   const capture_pause paused = spoil_capture();
-  try {
-    kept_block kept{block, work_in_flight_if_known()};
-    const std::scoped_lock lock{mutex_};
-    const std::size_t bytes = in_use_.at(block);
-    kept_.emplace(bytes, std::move(kept));
-    in_use_.erase(block);
-    used_bytes_ -= bytes;
-    kept_bytes_ += bytes;
-  } catch (...) {  // NOLINT(bugprone-empty-catch): the host is out of memory, and the block is never reused
-  }
+  std::optional<std::vector<event>> work = work_in_flight_if_known();
+  const std::scoped_lock lock{mutex_};
+  kept_blocks::node_type entry = std::move(in_use_.extract(block).mapped());
+  entry.mapped().earlier_work = std::move(work);
+  used_bytes_ -= entry.key();
+  kept_bytes_ += entry.key();
+  kept_.insert(std::move(entry));
 }
 
 void memory_pool::trim() {
@@ -160,8 +169,7 @@ void memory_pool::trim() {
       kept_.insert(std::move(entry));
       throw;
     }
-    if (!owner_.is_host()) forget_location(entry.mapped().address);
-    owner_.driver().release(entry.mapped().address, entry.key(), kind_);
+    give_to_driver(entry.mapped().address, entry.key());
     lock.lock();
     kept_bytes_ -= entry.key();
   }

@@ -49,6 +49,7 @@ class memory_pool {
     void* address;
     std::optional<std::vector<event>> earlier_work;  ///< found later if the thread that released it could not ask
   };
+  using kept_blocks = std::multimap<std::size_t, kept_block>;
 
   [[nodiscard]] std::size_t limit() const;
   [[nodiscard]] std::size_t in_use() const;
@@ -56,6 +57,7 @@ class memory_pool {
   [[nodiscard]] bool is_contested() const;
   void* try_to_allocate(std::size_t bytes);
   void* allocate_from_others(std::size_t bytes);
+  void give_to_driver(void* block, std::size_t bytes) noexcept;
   // With the mutex held.
   void* reuse(std::size_t bytes);
   void* allocate_new(std::size_t bytes);
@@ -65,8 +67,8 @@ class memory_pool {
   bound bound_;
   std::mutex trimming_;  ///< so that a trim also waits for the block that another is freeing
   mutable std::mutex mutex_;
-  std::unordered_map<void*, std::size_t> in_use_;
-  std::multimap<std::size_t, kept_block> kept_;
+  std::unordered_map<void*, kept_blocks::node_type> in_use_;  ///< so that a release needs no memory
+  kept_blocks kept_;
   std::size_t used_bytes_ = 0;
   std::size_t kept_bytes_ = 0;
   bool answers_calls_ = false;
