@@ -14,7 +14,7 @@ namespace {
 
 class emulated_ipc_memory final : public ipc_driver {
  public:
-  emulated_ipc_memory(int file, std::size_t bytes) : file_(file), bytes_(bytes) {}
+  explicit emulated_ipc_memory(std::size_t bytes) : bytes_(bytes) {}
   emulated_ipc_memory(const emulated_ipc_memory&) = delete;
   emulated_ipc_memory& operator=(const emulated_ipc_memory&) = delete;
   ~emulated_ipc_memory() override {
@@ -24,7 +24,9 @@ class emulated_ipc_memory final : public ipc_driver {
     if (file_ >= 0) ::close(file_);
   }
 
-  bool map(int access) {
+  /// Takes over the file.
+  bool map(int file, int access) {
+    file_ = file;
     void* mapped = ::mmap(nullptr, bytes_, access, MAP_SHARED, file_, 0);
     if (mapped != MAP_FAILED) memory = mapped;
     return memory != nullptr;
@@ -32,7 +34,7 @@ class emulated_ipc_memory final : public ipc_driver {
   void poison() { std::memset(memory, 0xff, bytes_); }
 
  private:
-  int file_;
+  int file_ = -1;
   std::size_t bytes_;
 };
 
@@ -41,9 +43,9 @@ class emulated_ipc_memory final : public ipc_driver {
 // The handle is the file's path and its random name, since a process id means another process in another namespace.
 std::unique_ptr<ipc_driver> make_emulated_ipc_memory(std::size_t bytes) {
   const std::string name = fmt::format("ferry-ipc-{:08x}", std::random_device{}());
+  auto made = std::make_unique<emulated_ipc_memory>(bytes);
   const int file = ::memfd_create(name.c_str(), MFD_CLOEXEC);
-  auto made = std::make_unique<emulated_ipc_memory>(file, bytes);
-  if (::ftruncate(file, static_cast<off_t>(bytes)) != 0 || !made->map(PROT_READ | PROT_WRITE)) return nullptr;
+  if (!made->map(file, PROT_READ | PROT_WRITE) || ::ftruncate(file, static_cast<off_t>(bytes)) != 0) return nullptr;
   made->poison();
   made->handle = fmt::format("/proc/{}/fd/{} {}", ::getpid(), file, name);
   return made;
@@ -54,8 +56,8 @@ std::unique_ptr<ipc_driver> map_emulated_ipc_memory(std::string_view handle, std
   std::error_code unreadable;
   const std::string target = std::filesystem::read_symlink(path, unreadable);
   if (target.find(handle.substr(path.size() + 1)) == std::string::npos) return nullptr;
-  auto mapped = std::make_unique<emulated_ipc_memory>(::open(path.c_str(), O_RDONLY | O_CLOEXEC), bytes);
-  if (!mapped->map(PROT_READ)) return nullptr;
+  auto mapped = std::make_unique<emulated_ipc_memory>(bytes);
+  if (!mapped->map(::open(path.c_str(), O_RDONLY | O_CLOEXEC), PROT_READ)) return nullptr;
   return mapped;
 }
 

@@ -34,8 +34,13 @@ class device_memory final : public allocation {
         addresses_(::mmap(nullptr, bytes, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0)) {
     if (addresses_ == MAP_FAILED)
       fail<out_of_memory>("cannot reserve {} of addresses for memory of {}; see ulimit -v", size_text(bytes), on.name);
-    const std::scoped_lock lock{buffers().mutex};
-    buffers().starts.emplace(reinterpret_cast<std::uintptr_t>(addresses_), position{&on, buffer_.get(), 0, bytes});
+    try {
+      const std::scoped_lock lock{buffers().mutex};
+      buffers().starts.emplace(reinterpret_cast<std::uintptr_t>(addresses_), position{&on, buffer_.get(), 0, bytes});
+    } catch (...) {
+      ::munmap(addresses_, bytes_);
+      throw;
+    }
   }
   ~device_memory() override {
     const std::scoped_lock lock{buffers().mutex};
@@ -54,9 +59,13 @@ class device_memory final : public allocation {
 /// OpenCL's only way to page-locked memory: a buffer that stays mapped, and that no command names.
 class pinned_memory final : public allocation {
  public:
-  pinned_memory(cl_command_queue queue, owned_buffer buffer, void* mapped)
-      : queue_(queue), buffer_(std::move(buffer)), mapped_(mapped) {}
+  pinned_memory(cl_command_queue queue, owned_buffer buffer, std::size_t bytes, cl_int& status)
+      : queue_(queue),
+        buffer_(std::move(buffer)),
+        mapped_(clEnqueueMapBuffer(queue, buffer_.get(), CL_TRUE, CL_MAP_READ | CL_MAP_WRITE, 0, bytes, 0, nullptr,
+                                   nullptr, &status)) {}
   ~pinned_memory() override {
+    if (mapped_ == nullptr) return;
     if (clEnqueueUnmapMemObject(queue_, buffer_.get(), mapped_, 0, nullptr, nullptr) == CL_SUCCESS) clFinish(queue_);
   }
 
@@ -70,8 +79,11 @@ class pinned_memory final : public allocation {
 
 class shared_memory final : public allocation {
  public:
-  shared_memory(cl_context context, void* memory) : context_(context), memory_(memory) {}
-  ~shared_memory() override { clSVMFree(context_, memory_); }
+  shared_memory(cl_context context, std::size_t bytes)
+      : context_(context), memory_(clSVMAlloc(context, CL_MEM_READ_WRITE | CL_MEM_SVM_FINE_GRAIN_BUFFER, bytes, 0)) {}
+  ~shared_memory() override {
+    if (memory_ != nullptr) clSVMFree(context_, memory_);
+  }
 
   [[nodiscard]] std::byte* data() const override { return first_aligned(memory_); }
 
@@ -120,10 +132,8 @@ std::unique_ptr<allocation> allocate_pinned(const target& on, std::size_t bytes)
   cl_int status = CL_SUCCESS;
   owned_buffer buffer{clCreateBuffer(on.context(), CL_MEM_READ_WRITE | CL_MEM_ALLOC_HOST_PTR, bytes, nullptr, &status)};
   if (!found_room(on, status)) return nullptr;
-  void* mapped = clEnqueueMapBuffer(queue, buffer.get(), CL_TRUE, CL_MAP_READ | CL_MAP_WRITE, 0, bytes, 0, nullptr,
-                                    nullptr, &status);
-  if (!found_room(on, status)) return nullptr;
-  return std::make_unique<pinned_memory>(queue, std::move(buffer), mapped);
+  auto made = std::make_unique<pinned_memory>(queue, std::move(buffer), bytes, status);
+  return found_room(on, status) ? std::move(made) : nullptr;
 }
 
 }  // namespace
@@ -132,8 +142,8 @@ std::unique_ptr<allocation> allocate(const target& on, std::size_t bytes, memory
   if (kind == memory_kind::device) return allocate_on_device(on, bytes);
   const std::size_t padded = bytes + memory_alignment;  // OpenCL promises an alignment of only 128 bytes
   if (kind == memory_kind::pinned) return allocate_pinned(on, padded);
-  void* memory = clSVMAlloc(on.context(), CL_MEM_READ_WRITE | CL_MEM_SVM_FINE_GRAIN_BUFFER, padded, 0);
-  return memory == nullptr ? nullptr : std::make_unique<shared_memory>(on.context(), memory);
+  auto made = std::make_unique<shared_memory>(on.context(), padded);
+  return made->data() != nullptr ? std::move(made) : nullptr;
 }
 
 std::unique_ptr<allocation> give_addresses(const target& on, owned_buffer buffer, std::size_t bytes) {
